@@ -1,0 +1,82 @@
+"""Where new rows land, on generated tables whose true shape is known.
+
+python benchmarks/geometry.py
+"""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from imblearn import over_sampling
+from sklearn.datasets import make_blobs
+from sklearn.metrics import f1_score
+from sklearn.model_selection import train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+from cksmote_cli import CKSMOTE, KMeansSMOTE
+
+SEEDS = range(40)
+GROUP_ROWS, STRAY_ROWS, GROUP_SD = 40, 18, 0.3
+
+
+def blobs_f1(sampler: Any, seed: int) -> float:
+    """The three-blob experiment: a tree's F1 on a held-out fifth."""
+    X, blob = make_blobs(
+        [2970, 15, 15],
+        centers=[(0, 0), (3, 3), (-3, 3)],
+        cluster_std=[1.2, 0.4, 0.4],
+        random_state=seed,
+    )
+    X, unseen, y, truth = train_test_split(
+        X, (blob > 0).astype(int), test_size=0.2, random_state=seed
+    )
+    if sampler is not None:
+        X, y = sampler.fit_resample(X, y)
+    predicted = DecisionTreeClassifier(random_state=seed).fit(X, y).predict(unseen)
+    return float(f1_score(truth, predicted, zero_division=0))
+
+
+def blob_samplers(seed: int) -> dict[str, Any]:
+    return {
+        "none": None,
+        "SMOTE, 20 neighbours": over_sampling.SMOTE(k_neighbors=20, random_state=seed),
+        "KMeansSMOTE, tuned": over_sampling.KMeansSMOTE(
+            k_neighbors=2, cluster_balance_threshold=0.01, random_state=seed
+        ),
+        "kmeans-smote": KMeansSMOTE(random_state=seed),
+        "ck-smote": CKSMOTE(random_state=seed),
+    }
+
+
+def share_astray(sampler: Any, seed: int, n_others: int, n_features: int, away: float) -> float:
+    """Three tight groups around a cloud that hides mislabelled rows: new rows far from any group."""
+    rng = np.random.default_rng(seed)
+    angles = rng.uniform(0, 2 * np.pi) + np.arange(3) * 2 * np.pi / 3
+    centres = np.zeros((3, n_features))
+    centres[:, 0], centres[:, 1] = away * np.cos(angles), away * np.sin(angles)
+    groups = centres.repeat(GROUP_ROWS, axis=0) + rng.normal(
+        0, GROUP_SD, (3 * GROUP_ROWS, n_features)
+    )
+    X = np.vstack([rng.normal(size=(n_others + STRAY_ROWS, n_features)), groups])
+    y = (np.arange(len(X)) >= n_others).astype(int)
+    new = sampler.fit_resample(X, y)[0][len(X) :]
+    nearest = np.linalg.norm(new[:, None] - centres, axis=2).min(axis=1)
+    return float((nearest > GROUP_SD * (3 + n_features**0.5)).mean())
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    print("Three blobs, F1: mean of seeds 0-39, and seed 42")
+    for name in blob_samplers(0):
+        found = [blobs_f1(blob_samplers(seed)[name], seed) for seed in (*SEEDS, 42)]
+        print(f"  {name:22} {np.mean(found[:-1]):.3f}  {found[-1]:.3f}")
+    print("Groups and mislabelled rows, share of new rows astray: mean (worst) of 40 seeds")
+    for shape in ((1000, 2, 5), (2000, 2, 6), (5000, 2, 8), (2000, 5, 6)):
+        print("  {} other rows, {} features, groups {} away".format(*shape))
+        for method in (over_sampling.SMOTE, KMeansSMOTE, CKSMOTE):
+            found = [share_astray(method(random_state=seed), seed, *shape) for seed in SEEDS]
+            print(f"    {method.__name__:12} {np.mean(found):.1%} ({max(found):.1%})")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Views of Arrow arrays that both reading files and building cells need."""
+
+import numpy as np
+import pyarrow as pa
+
+
+def text_bytes(text: pa.Array) -> pa.Buffer:
+    """The cells of a string or binary array, end to end."""
+    _, offsets, data = text.buffers()
+    if data is None or not len(text):
+        return pa.py_buffer(b"")
+    first, last = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
+    return data[int(first) : int(last)]
+
+
+def as_batch(table: pa.Table) -> pa.RecordBatch:
+    """`table` with each column in one array."""
+    arrays = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
+    return pa.RecordBatch.from_arrays(arrays, schema=table.schema)
+
+
+def joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    return as_batch(pa.Table.from_batches(batches))
+
+
+def as_mask(flags: pa.Array) -> np.ndarray:
+    """A boolean array in NumPy, where null is false."""
+    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    return bool(
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    )
+
+
+def is_nested(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_nested(getattr(kind, "storage_type", kind)))

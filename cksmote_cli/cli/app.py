@@ -1,0 +1,150 @@
+"""The commands and their help."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from cksmote_cli import __version__
+from cksmote_cli.cli import process
+from cksmote_cli.cli.groups import with_groups
+from cksmote_cli.cli.options import (
+    CanopyFlags,
+    Json,
+    KMeansFlags,
+    RunFlags,
+    TableFlags,
+    TrialFlags,
+    TuneFlags,
+    WriteFlags,
+)
+from cksmote_cli.errors import UsageError
+from cksmote_cli.settings import MethodOptions
+
+app = typer.Typer(
+    name="cksmote",
+    context_settings={"help_option_names": ["-h", "--help"]},
+    pretty_exceptions_enable=False,
+    rich_markup_mode="rich",
+    epilog="Start with: cksmote inspect churn.csv",
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"cksmote {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def cksmote(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Print the version.", callback=_print_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    """Balance the classes of a CSV or Parquet table by adding rows to the small ones."""
+
+
+def _balance(
+    table: TableFlags, method: MethodOptions, write: WriteFlags, tuning: TuneFlags, flags: RunFlags
+) -> None:
+    settings, writing = table.settings(write.group), write.options()
+    if write.output == "" or (write.output is None and sys.stdout.isatty()):
+        raise UsageError("Name the output with -o FILE, or redirect standard output.")
+    if write.group is not None and write.test_size is None and not tuning.tune:
+        raise UsageError("--group only matters to a split. Add --test-size or --tune, or drop it.")
+    from cksmote_cli.cli.balance import run_balance
+
+    run_balance(table, settings, method, writing, tuning.trial(), flags)
+
+
+@app.command(
+    "kmeans-smote", epilog="Example: cksmote kmeans-smote churn.csv -l Churn -o balanced.csv"
+)
+@with_groups
+def kmeans_smote(
+    table: TableFlags, method: KMeansFlags, write: WriteFlags, tuning: TuneFlags, flags: RunFlags
+) -> None:
+    """Add rows between neighbours, in clusters where the class is at home.
+
+    The original rows come first, untouched. The report goes to standard error.
+    """
+    _balance(table, method.options(), write, tuning, flags)
+
+
+@app.command(
+    "ck-smote",
+    epilog="Example: zcat events.csv.gz | cksmote ck-smote - -l fraud --ratio 0.25 -q > out.csv",
+)
+@with_groups
+def ck_smote(
+    table: TableFlags, method: CanopyFlags, write: WriteFlags, tuning: TuneFlags, flags: RunFlags
+) -> None:
+    """Add rows between each row and the centre of its cluster.
+
+    The original rows come first, untouched. The report goes to standard error.
+    """
+    _balance(table, method.options(), write, tuning, flags)
+
+
+@app.command(epilog="Example: cksmote inspect churn.csv -l Churn")
+@with_groups
+def inspect(
+    table: TableFlags, kmeans: KMeansFlags, canopy: CanopyFlags, flags: RunFlags, json: Json = False
+) -> None:
+    """Describe a table and what each method would do. Writes no table."""
+    settings, methods = table.settings(), (kmeans.options(), canopy.options())
+    from cksmote_cli.cli.job import job_for, print_report
+    from cksmote_cli.pipeline.inspection import inspect_table
+
+    with job_for(table, flags) as job:
+        report, plans = inspect_table(job.open(), list(methods), settings, table.suggest)
+        job.draw_plans(plans)
+        job.commit(report)
+    print_report(report, as_json=json)
+
+
+@app.command(epilog="Example: cksmote evaluate churn.csv -l Churn --plot scores.png")
+@with_groups
+def evaluate(
+    table: TableFlags,
+    trial: TrialFlags,
+    kmeans: KMeansFlags,
+    canopy: CanopyFlags,
+    flags: RunFlags,
+    json: Json = False,
+) -> None:
+    """Find out whether balancing trains a better model on this table.
+
+    Cross-validates both methods, plain SMOTE, no resampling and a tuned decision threshold.
+    """
+    settings, methods = table.settings(trial.group), (kmeans.options(), canopy.options())
+    from cksmote_cli.cli.job import job_for, print_report
+    from cksmote_cli.evaluation import compare
+
+    with job_for(table, flags) as job:
+        report = compare.evaluate(job.open(), methods, settings, trial.trial(), table.suggest)
+
+        def picture(suffix: str) -> bytes:
+            from cksmote_cli.report.plots import draw_scores
+
+            return draw_scores(report, suffix)
+
+        job.draw(picture)
+        job.commit(report)
+    print_report(report, as_json=json)
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line and give its exit code."""
+    return process.exit_code_of(
+        lambda: app(arguments or ["--help"], prog_name="cksmote", standalone_mode=False)
+    )
+
+
+def main() -> None:
+    process.prepare()
+    sys.exit(run(sys.argv[1:]))

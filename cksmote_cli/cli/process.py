@@ -1,0 +1,112 @@
+"""What a command-line process does for itself: signals, streams, thread pools and exit codes."""
+
+import gc
+import io
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+
+from cksmote_cli.errors import CksmoteError, printable, without_secrets
+
+_INTERRUPTED = 130
+_CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
+
+
+def _stop(number: int, _: FrameType | None) -> None:
+    raise SystemExit(128 + number)  # unwinds, so that drafts and spools are removed
+
+
+def prepare() -> None:
+    """Call before NumPy is imported."""
+    # Threads are ours to hand out, and a threaded BLAS may add in another order.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    # Importing makes many objects and no garbage; searching them costs a tenth of a short run.
+    gc.set_threshold(200_000)
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
+            signal.signal(getattr(signal, name), _stop)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+class _PandasHider:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def load_arrow_alone() -> None:
+    """Arrow imports pandas to ask whether its input is a Series, unless it once found it absent.
+
+    No command hands it one, and the import takes as long as balancing a small table.
+    """
+    if "pandas" in sys.modules:
+        return
+    import pyarrow as pa
+
+    sys.meta_path.insert(0, hider := _PandasHider())
+    try:
+        pa.array([0])
+    finally:
+        sys.meta_path.remove(hider)
+
+
+def exit_code_of(run: Callable[[], int | None]) -> int:
+    """Run a command. A failure becomes a line or two on standard error, and its exit code."""
+    try:
+        code = run() or 0
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return _CLOSED_PIPE
+    except Exception as error:
+        if os.environ.get("CKSMOTE_TRACEBACK"):
+            raise
+        message, code = _explain(error)
+        with suppress(OSError):
+            print(
+                "Error:",
+                "\n".join(map(printable, without_secrets(message).split("\n"))),
+                file=sys.stderr,
+            )
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
+    return code
+
+
+def _discard_output() -> None:
+    """Or the interpreter would complain of it as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _explain(error: Exception) -> tuple[str, int]:
+    if isinstance(error, CksmoteError):
+        return str(error), error.exit_code
+    if hasattr(error, "format_message"):  # Typer's own, whose classes are not public
+        context = getattr(error, "ctx", None)
+        return (
+            f"{error.format_message()}\nSee '{context.command_path if context else 'cksmote'} --help'.",
+            2,
+        )
+    if isinstance(error, MemoryError):
+        return "Out of memory. The rows of the classes being grown must fit; try a lower --jobs.", 1
+    if isinstance(error, OSError):
+        return f"{error.strerror or error}.", 1
+    told = str(error).partition("\n")[0]
+    return (
+        f"Unexpected {type(error).__name__}: {told}\nThis is a bug; CKSMOTE_TRACEBACK=1 shows where.",
+        1,
+    )

@@ -1,0 +1,1 @@
+"""What cells mean: the label, each column's role, distances between rows, and new cells."""

@@ -1,0 +1,163 @@
+"""Read cells as numbers, however they are spelled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cksmote_cli.arrays import as_mask, is_text, text_bytes
+from cksmote_cli.columns.values import encode
+from cksmote_cli.errors import DataError, quoted
+
+CURRENCIES = "$€£¥₹"
+MISSING = (
+    *(
+        "",
+        "?",
+        "-",
+        "--",
+        ".",
+        "\\n",
+        "na",
+        "n/a",
+        "n.a.",
+        "<na>",
+        "nan",
+        "-nan",
+        "null",
+        "none",
+        "nil",
+    ),
+    *("missing", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+    *("inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"),
+)
+_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_GROUPED = r"^[-+]?[1-9]\d{0,2}((,\d\d)*,\d{3}|(,\d{3})+|( \d{3})+|('\d{3})+)(\.\d*)?$"
+_UNITS = rf"[{CURRENCIES}] ?| ?[{CURRENCIES}%]$"
+_SWAP_MARKS = bytes.maketrans(b".,", b",.")
+_PROBE_CELLS = 200
+_EVIDENCE_CELLS = 2000
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """`values` is NaN where a cell is missing, infinite or a stray, which is any other text."""
+
+    values: np.ndarray
+    n_strays: int = 0
+    first_stray: str | None = None
+
+    @property
+    def fits(self) -> bool:
+        """Whether nearly all cells that say anything are numbers."""
+        n_numbers = int(np.isfinite(self.values).sum())
+        return self.n_strays <= max(n_numbers // 19, n_numbers >= 5)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """`decimal` settles cells such as 1,234. One that fits only the other mark is read that way."""
+
+    decimal: str = "."
+    na: tuple[str, ...] = ()
+
+    def read(self, column: pa.Array) -> Numbers:
+        if not is_text(column.type):
+            return Numbers(self._finite(column.cast(pa.float64(), safe=False)))
+        text = column.cast(pa.string())
+        pointed = _swap_marks(text) if self.decimal == "," else text
+        try:
+            # A cast that fails pays for every bad cell, so a few cells go first.
+            pointed.slice(0, _PROBE_CELLS).cast(pa.float64())
+            return Numbers(self._finite(pointed.cast(pa.float64())))
+        except pa.ArrowInvalid:
+            return self._read_untidy(text, pointed)
+
+    def _read_untidy(self, text: pa.Array, pointed: pa.Array) -> Numbers:
+        plain = pc.match_substring_regex(pointed, _PLAIN)
+        values = _floats(pc.if_else(plain, pointed, None).cast(pa.float64())).copy()
+        odd = np.flatnonzero(as_mask(pc.invert(plain)))
+        codes, spelled = encode(text.take(odd))
+        tidy = _tidy(_swap_marks(spelled) if self.decimal == "," else spelled)
+        found = _floats(pc.coalesce(_with_point(tidy), _with_point(_swap_marks(tidy))))
+        tokens = pa.array([*MISSING, *(token.strip().lower() for token in self.na)])
+        missing = as_mask(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(spelled)), tokens))
+        values[odd] = found[codes]
+        strays = np.isnan(found) & ~missing
+        first_stray = spelled[int(strays.argmax())].as_py() if strays.any() else None
+        return Numbers(self._finite(pa.array(values)), int(strays[codes].sum()), first_stray)
+
+    def _finite(self, floats: pa.Array) -> np.ndarray:
+        values = _floats(floats)
+        void = np.isinf(values)
+        if self.na:
+            sentinels = Notation(self.decimal).read(pa.array(self.na, pa.string())).values
+            void |= np.isin(values, sentinels)
+        return np.where(void, np.nan, values) if void.any() else values
+
+
+def _floats(floats: pa.Array) -> np.ndarray:
+    return np.asarray(floats.to_numpy(zero_copy_only=False))
+
+
+def _swap_marks(text: pa.Array) -> pa.Array:
+    validity, offsets, data = text.buffers()
+    if data is None:
+        return text
+    swapped = pa.py_buffer(data.to_pybytes().translate(_SWAP_MARKS))
+    return pa.Array.from_buffers(
+        text.type, len(text), [validity, offsets, swapped], offset=text.offset
+    )
+
+
+def _tidy(text: pa.Array) -> pa.Array:
+    """ASCII digits, signs and spaces, without outer spaces, currency or percent."""
+    if not text_bytes(text).to_pybytes().isascii():
+        text = pc.utf8_normalize(text, "NFKC")
+        text = pc.replace_substring(pc.replace_substring(text, "\u2212", "-"), "\u2019", "'")
+    text = pc.utf8_trim_whitespace(text)
+    content = text_bytes(text).to_pybytes()
+    if any(unit.encode() in content for unit in CURRENCIES + "%"):
+        text = pc.replace_substring_regex(text, _UNITS, "")
+    return text
+
+
+def _with_point(tidy: pa.Array) -> pa.Array:
+    """Floats where the cell is a number with a decimal point and perhaps grouped digits."""
+    digits = pc.if_else(pc.match_substring_regex(tidy, f"{_PLAIN}|{_GROUPED}"), tidy, None)
+    for separator in ", '":
+        digits = pc.replace_substring(digits, separator, "")
+    return digits.cast(pa.float64())
+
+
+def could_be_numbers(text: pa.Array, na: tuple[str, ...]) -> bool:
+    """A quick look at cells from all over the column, to spare most text the full reading."""
+    probe = text.take(np.arange(0, len(text), max(1, len(text) // _PROBE_CELLS)))
+    numbers = Notation(na=na).read(probe)
+    return numbers.n_strays <= int(np.isfinite(numbers.values).sum()) + 1
+
+
+def decimal_marks(columns: dict[str, pa.Array], *, comma_delimited: bool) -> dict[str, str]:
+    """The decimal mark of each text column of numbers: by its own cells, else by its neighbours'."""
+    with_comma = [name for name, text in columns.items() if b"," in text_bytes(text).to_pybytes()]
+    if not with_comma:
+        return dict.fromkeys(columns, ".")
+    leaning, doubtful = {}, {}
+    for name, text in columns.items():
+        marked = text.filter(pc.match_substring_regex(text, "[.,]")).slice(0, _EVIDENCE_CELLS)
+        tidy = _tidy(marked)
+        point, comma = (
+            as_mask(_with_point(cells).is_valid()) for cells in (tidy, _swap_marks(tidy))
+        )
+        leaning[name] = np.sign(int(comma.sum()) - int(point.sum()))
+        if name in with_comma and (point & comma).any():
+            doubtful[name] = marked[int((point & comma).argmax())].as_py()
+    if doubtful and not any(leaning.values()) and not comma_delimited:
+        name, cell = next(iter(doubtful.items()))
+        raise DataError(
+            f"In column {quoted(name)}, {quoted(cell)} may have a decimal comma or a thousands "
+            "separator. Name the decimal mark: --decimal , or --decimal ."
+        )
+    usual = sum(leaning.values())
+    return {name: "," if (own or usual) > 0 else "." for name, own in leaning.items()}

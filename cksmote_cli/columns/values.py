@@ -1,0 +1,50 @@
+"""The distinct values of a column, and when two spellings are the same value."""
+
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})(\.0*)?")
+
+
+def encode(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
+    """Each cell's place among the distinct values, in order of appearance and null included."""
+    if isinstance(column, pa.ExtensionArray):
+        column = column.storage
+    if isinstance(column, pa.DictionaryArray):
+        codes, used = encode(column.indices)
+        return codes, column.dictionary.take(used)
+    if pa.types.is_null(column.type) or column.type == pa.string_view():
+        column = column.cast(pa.string())
+    elif column.type == pa.float16():
+        column = column.cast(pa.float32())
+    encoded = pc.dictionary_encode(column, null_encoding="encode")
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def spellings(values: pa.Array) -> list[str]:
+    """Values as text, where null is empty."""
+
+    def spell(value: Any) -> str:
+        if isinstance(value, bytes):
+            return value.decode("utf-8", "backslashreplace")
+        return "" if value is None else str(value)
+
+    if pa.types.is_temporal(values.type) or values.type == pa.float32():
+        values = values.cast(pa.string())
+    return [spell(value) for value in values.to_pylist()]
+
+
+def fold(text: str) -> str:
+    """Ignore outer spaces, Unicode form, letter case and the `.0` of a whole number.
+
+    Single letters keep their case, because `a` and `A` are often two classes.
+    """
+    text = unicodedata.normalize("NFKC", text).strip()
+    if _WHOLE_NUMBER.fullmatch(text):
+        return str(int(text.partition(".")[0]))
+    return text.casefold() if len(text) > 1 else text

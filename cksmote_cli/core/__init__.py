@@ -1,0 +1,1 @@
+"""The methods. NumPy in, NumPy out: nothing here knows a file, a column or a terminal."""

@@ -1,0 +1,1 @@
+"""Whether balancing helps: cross-validation with resampling inside each training fold."""

@@ -1,0 +1,235 @@
+"""Cut a sample into folds, and score a way of training on each without its seeing the test rows."""
+
+import re
+import warnings
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+from cksmote_cli.columns.facts import examine
+from cksmote_cli.columns.labels import Label, needed_rows
+from cksmote_cli.columns.space import Space
+from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.evaluation import metrics
+from cksmote_cli.evaluation.classifiers import predict_chances
+from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.executor import Executor
+from cksmote_cli.pipeline.memory import all_new_rows, in_memory
+from cksmote_cli.pipeline.plan import make_plan
+from cksmote_cli.pipeline.split import group_numbers
+from cksmote_cli.pipeline.study import Study, group_column, study
+from cksmote_cli.pipeline.survey import SampleSize, survey
+from cksmote_cli.settings import ColumnOptions, MethodOptions, Role, Settings, Targets, Trial
+
+# A sampled table keeps this many rows of each class, or a rare one could not be scored.
+CLASS_ROWS = 200
+_INNER_FOLDS = 3
+# Chances are divided by the class's share to one of these powers. With two classes that moves
+# the decision threshold from 0.5 to below the smaller class's share; it also works for more.
+_POWERS = np.linspace(0, 1.5, 31)
+
+Scores = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The rows to cross-validate on: features, then the class's number in the last column.
+
+    `weight` undoes the sampling, so that scores speak of the table's own class shares.
+    `counts` holds the `--count` classes, as multiples of their size.
+    """
+
+    cells: pa.RecordBatch
+    classes: np.ndarray
+    names: list[str]
+    weight: np.ndarray
+    groups: np.ndarray | None
+    settings: Settings
+    counts: dict[int, float]
+    trial: Trial
+    notes: list[str]
+    warnings: list[str]
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, label: Label, settings: Settings, trial: Trial
+    ) -> tuple["Bench", Study]:
+        surveyed = survey(dataset, label, settings.seed, SampleSize(trial.max_rows, CLASS_ROWS))
+        studied = study(dataset, surveyed, settings)
+        names, sizes = studied.classes.names, studied.classes.sizes
+        features = {
+            str(c.index): pa.array(studied.numbers[c.index])
+            if c.role is Role.NUMBER
+            else surveyed.sample.column(c.index)
+            for c in studied.columns
+            if c.role in (Role.NUMBER, Role.CATEGORY)
+        }
+        if not features:
+            raise DataError(
+                "No column is a number or a category. Name one with --numeric or --categorical."
+            )
+
+        n_scored = int((sizes >= trial.folds).sum())  # classes come largest first
+        if n_scored < 2:
+            raise DataError(
+                f"Class {quoted(names[1])} has {sizes[1]} rows, too few for {trial.folds} folds. Lower --folds."
+            )
+        warned = []
+        if n_scored < len(names):
+            warned.append(
+                f"Left out, with fewer rows than folds: {', '.join(map(quoted, names[n_scored:][:10]))}."
+            )
+        rows = surveyed.sample_classes < n_scored
+        classes = surveyed.sample_classes[rows].astype(np.intp)
+        notes = []
+        if (surveyed.chance < 1).any():
+            notes.append(
+                f"Scored on a sample of {len(classes):,} of {sizes.sum():,} rows, weighted back to the "
+                "table's class shares; --max-rows raises it."
+            )
+        group = group_column(dataset, settings, label)
+        needed = needed_rows(studied.classes, Targets(None, settings.targets.counts))[0]
+        pinned = tuple((name, studied.columns[int(name)].role) for name in features)
+        bench = cls(
+            cells=pa.record_batch(features | {"class": surveyed.sample_classes}).filter(rows),
+            classes=classes,
+            names=names[:n_scored],
+            weight=1 / surveyed.chance[classes],
+            groups=None if group is None else group_numbers(surveyed.sample.column(group))[rows],
+            settings=replace(settings, columns=ColumnOptions("class", pinned=pinned)),
+            counts={
+                c: 1 + needed[c] / sizes[c]
+                for c in range(n_scored)
+                if settings.targets.counts and needed[c]
+            },
+            trial=trial,
+            notes=notes,
+            warnings=warned,
+        )
+        return bench, studied
+
+    def with_names(self, message: str) -> str:
+        """A fold's message, in which classes are known by number only."""
+        return re.sub(
+            r"(?<=Class )'(\d+)'", lambda found: quoted(self.names[int(found[1])]), message
+        )
+
+    def folds(self) -> list["Fold"]:
+        trial, rows = self.trial, np.arange(len(self.classes))
+        cuts = [
+            cut for repeat in range(trial.repeats) for cut in self.cut(rows, trial.folds, repeat)
+        ]
+        # With groups, a side may lack every class but one, and then has no score.
+        usable = [
+            cut for cut in cuts if all(len(np.unique(self.classes[side])) > 1 for side in cut)
+        ]
+        if len(usable) < 2:
+            raise DataError(
+                f"There are too few groups for {trial.folds} folds with two classes in each. Lower --folds."
+            )
+        return [Fold(self, train, test) for train, test in usable]
+
+    def cut(
+        self, rows: np.ndarray, n_folds: int, repeat: int
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
+        groups = None if self.groups is None else self.groups[rows]
+        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+        folds = splitter(n_folds, shuffle=True, random_state=(self.settings.seed + repeat) % 2**32)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The least populated class")
+            try:
+                cuts = list(folds.split(rows, self.classes[rows], groups))
+            except ValueError:  # fewer rows or groups than folds
+                return []
+        return [(rows[train], rows[test]) for train, test in cuts if len(test) and len(train)]
+
+
+class Fold:
+    """Scaling, levels and new rows all come from the training rows alone."""
+
+    def __init__(self, bench: Bench, train: np.ndarray, test: np.ndarray) -> None:
+        self._bench, self._train, self._test = bench, train, test
+        self._executor = Executor(1)
+        sizes = np.bincount(bench.classes[train], minlength=len(bench.names))
+        counts = {
+            str(c): round(times * sizes[c]) for c, times in bench.counts.items() if sizes[c] > 1
+        }
+        self._settings = replace(
+            bench.settings, targets=replace(bench.settings.targets, counts=counts)
+        )
+
+    @cached_property
+    def _studied(self) -> tuple[Dataset, Study, Space]:
+        cells = self._bench.cells.take(self._train)
+        dataset = in_memory(cells, self._executor)
+        label = Label.of(cells.num_columns - 1, cells.field(cells.num_columns - 1), self._settings)
+        studied = study(dataset, survey(dataset, label, self._settings.seed), self._settings)
+        return (
+            dataset,
+            studied,
+            Space.fit(studied.columns, studied.survey.sample, studied.numbers, True),
+        )
+
+    def _points(self, cells: pa.RecordBatch) -> np.ndarray:
+        _, studied, space = self._studied
+        return space.points(cells, examine(studied.columns, cells)[1])
+
+    @cached_property
+    def _real(self) -> np.ndarray:
+        return self._points(self._bench.cells)
+
+    def _chances(
+        self, train: np.ndarray, test: np.ndarray, new: pa.RecordBatch | None = None
+    ) -> np.ndarray:
+        bench = self._bench
+        points, classes = self._real[train], bench.classes[train]
+        if new is not None:
+            points, classes = (
+                np.vstack([points, self._points(new)]),
+                np.append(classes, new["class"]),
+            )
+        return predict_chances(
+            bench.trial.classifier,
+            points,
+            classes,
+            self._real[test],
+            len(bench.names),
+            self._settings.seed,
+        )
+
+    def _rates(self, rows: np.ndarray, chances: np.ndarray) -> Scores:
+        bench = self._bench
+        return metrics.rates(
+            bench.classes[rows], chances.argmax(axis=1), bench.weight[rows], len(bench.names)
+        )
+
+    def _scores(self, chances: np.ndarray, tilt: np.ndarray | float = 1.0) -> Scores:
+        truth, weight = self._bench.classes[self._test], self._bench.weight[self._test]
+        return self._rates(self._test, chances * tilt) | metrics.ranking(truth, chances, weight)
+
+    def resampled(self, options: MethodOptions) -> Scores:
+        dataset, studied, _ = self._studied
+        new, _ = all_new_rows(make_plan(dataset, studied, options, self._settings), self._executor)
+        return self._scores(self._chances(self._train, self._test, new))
+
+    def untouched(self) -> tuple[Scores, Scores]:
+        """Without resampling: as the classifier decides, and with a threshold tuned on the training rows."""
+        bench = self._bench
+        chances = self._chances(self._train, self._test)
+        sizes = np.bincount(bench.classes[self._train], minlength=len(bench.names)).clip(min=1)
+        # A rare class that the sample favoured looks likelier than it is in the table.
+        favour = np.bincount(bench.classes, bench.weight) / np.bincount(bench.classes)
+        tilts = favour * (sizes * favour) ** -_POWERS[:, None]
+        best = 0
+        if inner := bench.cut(self._train, _INNER_FOLDS, 0):
+            rows = np.concatenate([test for _, test in inner])
+            found = np.vstack([self._chances(train, test) for train, test in inner])
+            best = int(
+                np.argmax(
+                    [self._rates(rows, found * tilt)[bench.trial.metric.key] for tilt in tilts]
+                )
+            )
+        return self._scores(chances, tilts[0]), self._scores(chances, tilts[best])

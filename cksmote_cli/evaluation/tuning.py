@@ -1,0 +1,90 @@
+"""`--tune`: choose a method's settings by cross-validation on the training rows."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from cksmote_cli.errors import DataError
+from cksmote_cli.evaluation.folds import Bench, Fold
+from cksmote_cli.evaluation.metrics import standard_error
+from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.plan import Plan, make_plan
+from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings, Trial
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.3g}")
+
+
+def _candidates(plan: Plan) -> Iterator[MethodOptions]:
+    """Settings around those that `auto` chose for the rarest class. What the user gave stays."""
+    chosen = plan.growths[max(plan.growths)].chosen
+    grid: list[dict[str, Any]]
+    if isinstance(plan.options, KMeansOptions):
+        n_clusters = int(chosen["clusters"])
+        grid = [
+            {
+                "clusters": max(round(times * n_clusters), 1),
+                "threshold": _rounded(strictness * chosen["threshold"]),
+            }
+            for times, strictness in product((0.5, 1, 3), (0.25, 1, 3))
+        ]
+        grid += [{"density_exponent": exponent} for exponent in (0.0, "features")]
+    else:
+        grid = [
+            {"t1": _rounded(apart * times * chosen["t2"]), "t2": _rounded(times * chosen["t2"])}
+            for times, apart in product((0.5, 0.7, 1, 1.5, 2.5), (1.2, 2))
+        ]
+    given = {name: value for name, value in asdict(plan.options).items() if value is not None}
+    for change in grid:
+        merged = change | given
+        if merged.get("t1", np.inf) > merged.get("t2", 0):
+            yield replace(plan.options, **merged)
+
+
+def _score(metric: str, candidates: list[MethodOptions], fold: Fold) -> list[float]:
+    def score(options: MethodOptions) -> float:
+        try:
+            return fold.resampled(options)[metric]
+        except DataError:
+            return np.nan
+
+    return [score(options) for options in candidates]
+
+
+def tune(dataset: Dataset, plan: Plan, settings: Settings, trial: Trial) -> Plan:
+    """The plan under the best settings. Its options, given as flags, make the same plan."""
+    if not plan.growths:
+        return plan
+    folds = Bench.of(dataset, plan.study.classes.label, settings, trial)[0].folds()
+    candidates = list(dict.fromkeys([plan.options, *_candidates(plan)]))
+    scoring = dataset.executor.map_here(partial(_score, trial.metric.key, candidates), folds)
+    scores = np.array(list(dataset.executor.watch(scoring, "Tuning", len(folds)))).T
+
+    # The best of many noisy scores flatters itself, so a gain counts less its standard error.
+    gains = scores - np.nan_to_num(scores[0])
+    sure_gain = np.array([gain.mean() - standard_error(gain, trial.folds) for gain in gains])
+    for at in np.argsort(-np.nan_to_num(sure_gain, nan=-np.inf), kind="stable"):
+        try:
+            return make_plan(
+                dataset, plan.study, candidates[at] if at else _spelled_out(plan), settings
+            )
+        except DataError:  # it passed on every fold, but not on the whole table
+            if not at:
+                break
+    return plan
+
+
+def _spelled_out(plan: Plan) -> MethodOptions:
+    """With the values that `auto` chose, unless they differ between classes."""
+    if len(plan.growths) > 1:
+        return plan.options
+    chosen: dict[str, Any] = next(iter(plan.growths.values())).chosen
+    return replace(
+        plan.options,
+        **{name: chosen[name] for name, value in asdict(plan.options).items() if value is None},
+    )

@@ -1,0 +1,118 @@
+"""The main job, from an open table to written outputs and a report."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from cksmote_cli.errors import UsageError, quoted
+from cksmote_cli.pipeline import summary, write
+from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.layout import FileKind, Layout, storage_schema
+from cksmote_cli.pipeline.new_rows import PROVENANCE_SCHEMA, NewRows
+from cksmote_cli.pipeline.plan import Plan, make_plan
+from cksmote_cli.pipeline.split import hold_out
+from cksmote_cli.pipeline.study import choose_label, group_column, study
+from cksmote_cli.pipeline.survey import survey
+from cksmote_cli.report.model import BalanceReport
+from cksmote_cli.settings import MethodOptions, Settings, WriteOptions
+from cksmote_cli.tables.outputs import Output, Outputs
+
+
+@dataclass(frozen=True)
+class Target:
+    output: Output
+    kind: FileKind
+
+
+@dataclass(frozen=True)
+class Destinations:
+    """Where the tables of a run go, each known to be writable."""
+
+    main: Target
+    test: Target | None
+    provenance: Target | None
+    synthetic_column: str | None
+
+    @classmethod
+    def claim(cls, outputs: Outputs, options: WriteOptions) -> "Destinations":
+        def target(address: str, *, follows_flag: bool = True) -> Target:
+            output = outputs.claim(address, may_be_folder=True)
+            return Target(
+                output, FileKind.of(output.target.name, options.format if follows_flag else None)
+            )
+
+        return cls(
+            target(options.output),
+            target(options.test_output) if options.test_output else None,
+            target(options.provenance, follows_flag=False) if options.provenance else None,
+            options.synthetic_column,
+        )
+
+    def check(self, dataset: Dataset) -> None:
+        """Refuse, before the work starts, what could not be written at its end."""
+        table, flag = dataset.table, self.synthetic_column
+        if flag is not None and (not flag.strip() or flag in table.schema.names):
+            raise UsageError(f"--synthetic-column needs a new name, not {quoted(flag)}.")
+        for target in filter(None, (self.main, self.test, self.provenance)):
+            if target.output.is_folder and target.output.draft:
+                dataset.executor.check_reachable(target.output.draft)
+            if target is not self.provenance and not target.kind.is_parquet(table):
+                target.kind.fresh_format(table.schema)
+
+
+def plan_balance(
+    dataset: Dataset, method: MethodOptions, settings: Settings, test_size: float | None
+) -> Plan:
+    label = choose_label(dataset, settings)
+    if test_size is not None:
+        hold_out(dataset, label, group_column(dataset, settings, label), test_size, settings.seed)
+    return make_plan(
+        dataset, study(dataset, survey(dataset, label, settings.seed), settings), method, settings
+    )
+
+
+def write_balance(
+    dataset: Dataset, plan: Plan, settings: Settings, destinations: Destinations
+) -> BalanceReport:
+    repeats = _write_tables(dataset, plan, destinations)
+    facts = plan.assignment.facts
+    return BalanceReport(
+        table=summary.table_report(dataset.table, plan.study, facts),
+        method=plan.options.command,
+        title=plan.options.title,
+        seed=settings.seed,
+        scaled=settings.scaled,
+        preset="paper" if settings.paper else None,
+        classes=summary.class_reports(plan, dataset.held_out, repeats),
+        output=destinations.main.output.target.name,
+        notes=summary.table_notes(plan.study, facts) + summary.plan_notes(plan),
+        warnings=plan.warnings,
+    )
+
+
+def _write_tables(dataset: Dataset, plan: Plan, destinations: Destinations) -> Counter[int]:
+    """Write every table of the run, and count the new rows that repeat a real one, by class."""
+    table, executor, studied = dataset.table, dataset.executor, plan.study
+    main, test = destinations.main, destinations.test
+    needs_types = any(target.kind.is_parquet(table) for target in (main, test) if target)
+    types = storage_schema(dataset, studied) if needs_types else table.schema
+    n_originals = int(studied.classes.sizes.sum()) + studied.classes.n_unlabelled
+
+    def layout_for(target: Target, n_rows: int) -> Layout:
+        return Layout.of(table, studied, target.kind, types, destinations.synthetic_column, n_rows)
+
+    layout = layout_for(main, n_originals + int(plan.needed.sum()))
+    new_rows = NewRows.of(plan, layout.typed(plan.assignment.pool.cells), executor.map_here)
+    if test:
+        test_layout = layout_for(test, studied.survey.n_rows - n_originals)
+        held_out = write.originals(test_layout, dataset.chunks, held_out=True, last_use=False)
+        write.write_table(executor, test.output, test_layout.format, [held_out])
+    if traced := destinations.provenance:
+        form = traced.kind.fresh_format(PROVENANCE_SCHEMA)
+        write.write_table(
+            executor, traced.output, form, [write.provenance(form, new_rows, n_originals)]
+        )
+    stages = [
+        write.originals(layout, dataset.chunks, held_out=False, last_use=True),
+        write.additions(layout, new_rows),
+    ]
+    return write.write_table(executor, main.output, layout.format, stages)

@@ -1,0 +1,150 @@
+"""What an output table looks like: its format, its types, and the columns added to the input's."""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from cksmote_cli.columns import storage
+from cksmote_cli.columns.roles import Column
+from cksmote_cli.errors import UsageError
+from cksmote_cli.pipeline.dataset import Chunk, Dataset
+from cksmote_cli.pipeline.study import Study
+from cksmote_cli.settings import Format, Role
+from cksmote_cli.tables.csv_format import CsvFormat
+from cksmote_cli.tables.csv_piece import CsvPiece
+from cksmote_cli.tables.csv_source import CsvTable
+from cksmote_cli.tables.dialect import Dialect
+from cksmote_cli.tables.parquet_format import ParquetFormat, sized_for
+from cksmote_cli.tables.table import Table
+
+_COMPRESSIONS = {".gz": ".gz", ".gzip": ".gz", ".bz2": ".bz2", ".zst": ".zst", ".zstd": ".zst"}
+_FORMATS = {".csv": Format.CSV, ".tsv": Format.CSV, ".txt": Format.CSV} | dict.fromkeys(
+    (".parquet", ".parq", ".pq"), Format.PARQUET
+)
+_UNWRITTEN = {".xlsx", ".xls", ".zip", ".xz", ".json", ".jsonl", ".feather", ".arrow", ".orc"}
+
+
+@dataclass(frozen=True)
+class FileKind:
+    """What a target's name asks for. Without a `format`, it follows the input."""
+
+    format: Format | None
+    compression: str
+    delimiter: str
+
+    @classmethod
+    def of(cls, name: str, asked: Format | None) -> "FileKind":
+        *_, before, last = ["", "", *re.findall(r"\.\w+(?=\.\w+$|$)", name.lower().rstrip("/"))]
+        compression = _COMPRESSIONS.get(last, "")
+        extension = before if compression else last
+        if extension in _UNWRITTEN and not asked:
+            raise UsageError(f"Cannot write {extension} files. End the name in .csv or .parquet.")
+        found = asked or _FORMATS.get(extension) or (Format.CSV if compression else None)
+        if compression and found is Format.PARQUET:
+            raise UsageError(f"Parquet compresses itself. Drop {last} from {name}.")
+        return cls(found, compression, "\t" if extension == ".tsv" else ",")
+
+    def is_parquet(self, table: Table) -> bool:
+        return self.format is Format.PARQUET or not (self.format or isinstance(table, CsvTable))
+
+    def fresh_format(self, schema: pa.Schema) -> CsvFormat | ParquetFormat:
+        if self.format is Format.PARQUET:
+            return ParquetFormat(schema)
+        return CsvFormat.fresh(schema, Dialect(delimiter=self.delimiter), self.compression)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """With `typed_columns`, text cells are converted to the types of the format's schema."""
+
+    format: CsvFormat | ParquetFormat
+    is_flagged: bool
+    typed_columns: list[Column] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        study: Study,
+        kind: FileKind,
+        types: pa.Schema,
+        flag: str | None,
+        n_rows: int,
+    ) -> "Layout":
+        """`types` is the schema for a Parquet file; `flag` names the column that marks new rows."""
+        flags = [pa.field(flag, pa.int8())] if flag else []
+        if kind.is_parquet(table):
+            schema = sized_for(pa.schema([*types, *flags], types.metadata), n_rows)
+            plain = frozenset(
+                column.index
+                for column in study.columns
+                if column.role is Role.ID
+                or (
+                    column.role is Role.NUMBER
+                    and pa.types.is_floating(types.field(column.index).type)
+                )
+            )
+            parquet = ParquetFormat(schema, plain, getattr(table, "writer_options", {}))
+            return cls(parquet, bool(flag), study.columns if table.untyped else None)
+        if isinstance(table, CsvTable):
+            added = [table.schema.names[at] for at in sorted(table.partition_columns)]
+            return cls(
+                CsvFormat.like(table, added + [field.name for field in flags], kind.compression),
+                bool(flag),
+            )
+        return cls(kind.fresh_format(pa.schema([*table.schema, *flags])), bool(flag))
+
+    def typed(self, cells: pa.RecordBatch) -> pa.RecordBatch:
+        if self.typed_columns is None or not isinstance(self.format, ParquetFormat):
+            return cells
+        columns = zip(self.typed_columns, cells.columns, self.format.schema.types, strict=False)
+        return pa.record_batch(
+            [storage.stored_as(*each) for each in columns], names=cells.schema.names
+        )
+
+    def originals(self, chunk: Chunk, *, held_out: bool) -> Any:
+        """The encoded rows of a chunk that belong to the test set, or those that do not."""
+        wanted = None if chunk.held_out is None else chunk.held_out == held_out
+        if isinstance(self.format, CsvFormat) and isinstance(chunk.piece, CsvPiece):
+            added = [value for _, value in chunk.piece.file.partition] + ["0"] * self.is_flagged
+            records = chunk.rows().records if added or wanted is not None else None
+            return self.format.copy(chunk.piece, added, wanted, records, rest=not held_out)
+        cells = chunk.rows().cells
+        return self.encode(
+            self.typed(cells if wanted is None else cells.filter(wanted)), is_new=False
+        )
+
+    def encode(self, cells: pa.RecordBatch, *, is_new: bool) -> Any:
+        if self.is_flagged:
+            cells = cells.append_column("", pa.array(np.full(len(cells), is_new, np.int8)))
+        return self.format.encode(cells)
+
+
+def _fitting(
+    columns: list[Column], candidates: list[list[pa.DataType]], chunk: Chunk
+) -> list[list[pa.DataType]]:
+    return list(map(storage.fitting_types, columns, chunk.rows().cells.columns, candidates))
+
+
+def storage_schema(dataset: Dataset, study: Study) -> pa.Schema:
+    """The table's types. Those of a CSV file take a pass of their own, as any cell may be the odd one."""
+    table, columns = dataset.table, study.columns
+    if not table.untyped:
+        return table.schema
+    sample = study.survey.sample.slice(0, 200)
+    candidates = [storage.fitting_types(c, sample.column(c.index), storage.TYPES) for c in columns]
+    label = study.classes.label
+    if label.exact or any(storage.would_lose(name) for name in study.classes.names):
+        candidates[label.index] = []
+    found = dataset.executor.map(partial(_fitting, columns, candidates), dataset.chunks)
+    for fitting in dataset.finish(found, "Typing"):
+        candidates = [
+            [k for k in known if k in later]
+            for known, later in zip(candidates, fitting, strict=True)
+        ]
+    types = [(kinds or [pa.string()])[0] for kinds in candidates]
+    return pa.schema(zip(table.schema.names, types, strict=True))

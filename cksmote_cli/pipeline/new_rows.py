@@ -1,0 +1,146 @@
+"""The new rows of a plan, in blocks that can be built anywhere and in any order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from cksmote_cli.columns.builder import Builder
+from cksmote_cli.columns.measures import Measure, Observed, Steps, measure
+from cksmote_cli.columns.values import encode
+from cksmote_cli.core.interpolation import Interpolation
+from cksmote_cli.pipeline.plan import Plan
+from cksmote_cli.tasks import Mapper
+
+# A block's cells fit the processor's cache column by column, and a few blocks fit any memory.
+BLOCK_CELLS = 700_000
+BLOCK_BYTES = 16 << 20
+_FEWEST_BLOCK_ROWS = 4000  # each column of a block has a fixed cost
+_ALL = slice(None)
+
+PROVENANCE_SCHEMA = pa.schema(
+    {
+        "row": pa.int64(),
+        "class": pa.string(),
+        "seed_row": pa.int64(),
+        "partner_row": pa.int64(),
+        "cluster": pa.int64(),
+        "gap": pa.float64(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Block:
+    """New rows `start` to `stop` of a class; `offset` new rows of earlier classes come before."""
+
+    which: int
+    start: int
+    stop: int
+    offset: int
+
+
+@dataclass(frozen=True)
+class _Class:
+    """`rows` are the class's rows in the pool. Its centres are numbered from `first_centre`."""
+
+    name: str
+    rows: np.ndarray
+    label_row: int
+    first_centre: int
+    interpolation: Interpolation
+
+
+@dataclass(frozen=True)
+class NewRows:
+    builder: Builder
+    classes: dict[int, _Class]
+    positions: np.ndarray
+    blocks: list[Block]
+
+    @classmethod
+    def of(cls, plan: Plan, real: pa.RecordBatch, mapper: Mapper = map) -> "NewRows":
+        """`real` is the plan's pool, in the types that the new rows are to have."""
+        study, pool = plan.study, plan.assignment.pool
+        label = study.classes.label.index
+        spellings = encode(pool.cells.column(label))[0]
+        classes, n_centres = {}, 0
+        centre = pool.cluster.astype(np.intp)
+        for which, growth in plan.growths.items():
+            rows = np.flatnonzero(pool.classes == which)
+            commonest = np.bincount(spellings[rows]).argmax()
+            label_row = int(rows[(spellings[rows] == commonest).argmax()])
+            classes[which] = _Class(
+                study.classes.names[which], rows, label_row, n_centres, growth.interpolation
+            )
+            centre[rows] += n_centres
+            n_centres += len(growth.ratio)
+        uses_centres = any(
+            growth.interpolation.neighbours is None for growth in plan.growths.values()
+        )
+
+        def measure_column(index: int) -> Measure:
+            notation = study.columns[index].notation
+            assert notation is not None
+            observed = Observed(real.column(index), pool.numbers[index])
+            return measure(
+                observed, study.numbers[index], notation.decimal, centre if uses_centres else None
+            )
+
+        measures = dict(zip(pool.numbers, mapper(measure_column, list(pool.numbers)), strict=True))
+        n_new = int(plan.needed.sum())
+        ids = {
+            index: fresh.after(plan.assignment.id_spans[index], n_new, real.field(index).type)
+            for index, fresh in study.ids.items()
+        }
+        builder = Builder.of(real, label, pool.classes, measures, ids)
+        return cls(builder, classes, pool.positions, _blocks(plan))
+
+    def build(self, block: Block, only: np.ndarray | slice = _ALL) -> tuple[pa.RecordBatch, int]:
+        """The block's rows, and how many of them repeat a real row."""
+        label_row = self.classes[block.which].label_row
+        return self.builder.build(self.steps(block, only), label_row, block.offset + block.start)
+
+    def steps(self, block: Block, only: np.ndarray | slice = _ALL) -> Steps:
+        """The block's recipe, seen from each row's parent: the nearer real row, or else the seed."""
+        grown = self.classes[block.which]
+        recipe = grown.interpolation.recipe(block.start, block.stop, only)
+        seed = grown.rows[recipe.seed]
+        if recipe.partner is None:
+            centre = len(self.positions) + grown.first_centre + recipe.cluster
+            return Steps(seed, centre, recipe.gap, recipe.dither)
+        partner, past_half = grown.rows[recipe.partner], recipe.gap > 0.5
+        parent, other = np.where(past_half, partner, seed), np.where(past_half, seed, partner)
+        return Steps(parent, other, np.minimum(recipe.gap, 1 - recipe.gap), None)
+
+    def provenance(self, block: Block, n_originals: int) -> pa.RecordBatch:
+        """The block's recipe. Rows and clusters count from 1, and headers are not rows."""
+        grown = self.classes[block.which]
+        recipe = grown.interpolation.recipe(block.start, block.stop, _ALL)
+        n_rows = len(recipe.seed)
+        partner = pa.nulls(n_rows, pa.int64())
+        if recipe.partner is not None:
+            partner = self.positions[grown.rows[recipe.partner]] + 1
+        columns = [
+            n_originals + block.offset + np.arange(block.start, block.stop) + 1,
+            pa.repeat(grown.name, n_rows),
+            self.positions[grown.rows[recipe.seed]] + 1,
+            partner,
+            recipe.cluster + 1,
+            recipe.gap,
+        ]
+        return pa.record_batch(columns, schema=PROVENANCE_SCHEMA)
+
+
+def _blocks(plan: Plan) -> list[Block]:
+    real = plan.assignment.pool.cells
+    row_bytes = real.nbytes // max(len(real), 1) + 1
+    size = min(
+        max(BLOCK_CELLS // real.num_columns, _FEWEST_BLOCK_ROWS), BLOCK_BYTES // row_bytes + 1
+    )
+    offsets = np.cumsum(plan.needed) - plan.needed
+    return [
+        Block(which, start, min(start + size, int(plan.needed[which])), int(offsets[which]))
+        for which in plan.growths
+        for start in range(0, int(plan.needed[which]), size)
+    ]

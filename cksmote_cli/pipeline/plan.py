@@ -1,0 +1,74 @@
+"""Decide every new row: fit a method on the sample, place all rows, then grow each class."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cksmote_cli.columns.labels import needed_rows
+from cksmote_cli.core.ck_smote import CkSmote
+from cksmote_cli.core.kmeans_smote import KMeansSmote
+from cksmote_cli.core.method import Census, Growth, Method, NoClusterError, Sample
+from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.pipeline.assign import Assignment, assign
+from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.study import Study
+from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`needed` has the new rows of every class; `growths` has the classes that need any."""
+
+    study: Study
+    options: MethodOptions
+    assignment: Assignment
+    needed: np.ndarray
+    growths: dict[int, Growth]
+    warnings: list[str]
+
+
+def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: Settings) -> Plan:
+    classes, mapper = study.classes, dataset.executor.map_here
+    method: Method
+    if isinstance(options, KMeansOptions):
+        method = KMeansSmote(options, study.space.n_features, settings.paper, mapper)
+    else:
+        method = CkSmote(options, settings.paper, mapper)
+    needed, warnings = needed_rows(classes, settings.targets)
+    grown = np.flatnonzero(needed).tolist()
+    if grown and not study.space.n_features:
+        warnings.append(
+            "No column is a number or a category, so new rows only repeat real ones. "
+            "Name one with --numeric or --categorical."
+        )
+    spelled = zip(classes.keys, classes.names, strict=True)
+    if dataset.held_out and (
+        absent := [name for key, name in spelled if not dataset.held_out[key]]
+    ):
+        warnings.append(
+            f"The test set has no row of {', '.join(map(quoted, absent[:10]))}: too few rows or groups."
+        )
+
+    sample = Sample(study.points, study.survey.sample_classes, classes.sizes)
+    fitted = (
+        method.cluster(sample, grown, np.random.default_rng([settings.seed, 3])) if grown else []
+    )
+    clusterings = dict(zip(grown, fitted, strict=True))
+    assignment = assign(dataset, study, clusterings)
+
+    pool, growths = assignment.pool, {}
+    for which in grown:
+        rows = pool.classes == which if len(grown) > 1 else slice(None)
+        size = int(classes.sizes[which])
+        table_ratio = (size + 1) / (int(classes.sizes.sum()) - size + 1)
+        census = Census(
+            pool.points[rows], pool.cluster[rows], assignment.other_rows[which], table_ratio
+        )
+        try:
+            growth = method.grow(
+                census, int(needed[which]), np.random.default_rng([settings.seed, 4, which])
+            )
+        except NoClusterError as error:
+            raise DataError(f"Class {quoted(classes.names[which])} cannot grow: {error}.") from None
+        growths[which] = replace(growth, chosen=clusterings[which].chosen | growth.chosen)
+    return Plan(study, options, assignment, needed, growths, warnings)

@@ -1,0 +1,129 @@
+"""Put what a run found and decided into the report's plain data."""
+
+from collections import Counter
+from dataclasses import asdict
+
+import numpy as np
+
+from cksmote_cli.columns.facts import Facts
+from cksmote_cli.core.filtering import Verdict
+from cksmote_cli.core.method import Growth
+from cksmote_cli.errors import quoted
+from cksmote_cli.pipeline.plan import Plan
+from cksmote_cli.pipeline.study import Study
+from cksmote_cli.report.model import ClassReport, ClusterReport, ColumnReport, TableReport
+from cksmote_cli.settings import Role
+from cksmote_cli.tables.table import Table
+
+
+def table_report(table: Table, study: Study, facts: list[Facts]) -> TableReport:
+    classes = study.survey.classes
+    dialect = dict(table.description)
+    if any(column.notation and column.notation.decimal == "," for column in study.columns):
+        dialect["decimal"] = "comma"
+    n_unlabelled = classes.n_unlabelled if classes else 0
+    return TableReport(
+        input=table.name,
+        dialect=dialect,
+        rows=study.survey.n_rows,
+        unlabelled_rows=n_unlabelled,
+        skipped=dict(study.survey.skipped),
+        label=classes.label.name if classes else None,
+        columns=[
+            ColumnReport(
+                c.name,
+                c.role,
+                c.reason,
+                n_unlabelled if c.role is Role.LABEL else f.n_missing,
+                f.n_strays,
+            )
+            for c, f in zip(study.columns, facts, strict=True)
+        ],
+    )
+
+
+def table_notes(study: Study, facts: list[Facts]) -> list[str]:
+    """Whatever was skipped, merged or sampled."""
+    surveyed, notes = study.survey, []
+    if surveyed.skipped:
+        notes.append(
+            "Not data: "
+            + ", ".join(f"{kind} ({n:,})" for kind, n in surveyed.skipped.items())
+            + "."
+        )
+    if classes := surveyed.classes:
+        if classes.n_unlabelled:
+            notes.append(
+                f"Rows without a label pass through and take no part: {classes.n_unlabelled:,}."
+            )
+        for spelled in classes.spellings:
+            if len(spelled) > 1:
+                notes.append(
+                    f"{', '.join(map(quoted, spelled[:6]))} are one class; --exact-labels keeps them apart."
+                )
+    for column, found in zip(study.columns, facts, strict=True):
+        if found.first_stray is not None:
+            notes.append(
+                f"In {quoted(column.name)}, text such as {quoted(found.first_stray)} counts as "
+                f"missing ({found.n_strays:,} of the cells)."
+            )
+    if (surveyed.chance < 1).any():
+        notes.append(
+            f"Roles and cluster centres come from a sample of {len(surveyed.sample):,} rows; counts are exact."
+        )
+    return notes
+
+
+def plan_notes(plan: Plan) -> list[str]:
+    names = plan.study.classes.names
+    notes = [
+        f"Class {quoted(names[which])}: {note}."
+        for which, growth in plan.growths.items()
+        for note in growth.notes
+    ]
+    if not plan.growths:
+        notes.append("The table is already balanced as asked, so no row is added.")
+    elif plan.study.ids:
+        notes.append("Fresh ids give the new rows away: keep id columns out of training.")
+    return notes
+
+
+def class_reports(
+    plan: Plan, held_out: Counter[str] | None = None, repeats: Counter[int] | None = None
+) -> list[ClassReport]:
+    classes = plan.study.classes
+    given = {name for name, value in asdict(plan.options).items() if value is not None}
+    reports = []
+    for which, (key, name, size) in enumerate(
+        zip(classes.keys, classes.names, classes.sizes.tolist(), strict=True)
+    ):
+        growth = plan.growths.get(which)
+        chosen = growth.chosen if growth else {}
+        reports.append(
+            ClassReport(
+                name=name,
+                before=size,
+                after=size + int(plan.needed[which]),
+                held_out=held_out[key] if held_out else 0,
+                repeats=None if repeats is None else repeats[which],
+                settings=chosen,
+                auto=[setting for setting in chosen if setting not in given],
+                clusters=_cluster_reports(growth) if growth else [],
+            )
+        )
+    return reports
+
+
+def _cluster_reports(growth: Growth) -> list[ClusterReport]:
+    columns = (
+        np.arange(len(growth.ratio)) + 1,
+        growth.interpolation.sizes,
+        growth.other_rows,
+        growth.ratio,
+        growth.verdict == Verdict.KEPT,
+        growth.verdict,
+        growth.spread,
+        growth.share,
+        growth.interpolation.quota,
+    )
+    return list(map(ClusterReport, *(column.tolist() for column in columns)))

@@ -1,0 +1,122 @@
+"""Pass 3: copy the original rows, then build and append the new ones."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+from cksmote_cli.pipeline.dataset import Chunk
+from cksmote_cli.pipeline.executor import Executor
+from cksmote_cli.pipeline.layout import Layout
+from cksmote_cli.pipeline.new_rows import Block, NewRows
+from cksmote_cli.tables.csv_format import CsvFormat
+from cksmote_cli.tables.outputs import Output, part_name
+from cksmote_cli.tables.parquet_format import ParquetFormat
+
+# Chunks or blocks in each file of a folder: some 50 MB, enough parts to keep workers busy.
+PART_JOBS = 10
+
+Repeats = Counter[int]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`encode` turns each of the `jobs` into a block of the file, and counts repeats by class."""
+
+    step: str
+    encode: Callable[[Any], tuple[Any, Repeats]]
+    jobs: list[Any]
+
+
+def originals(layout: Layout, chunks: list[Chunk], *, held_out: bool, last_use: bool) -> Stage:
+    return Stage("Copying", partial(_original, layout, held_out, last_use), chunks)
+
+
+def _original(layout: Layout, held_out: bool, last_use: bool, chunk: Chunk) -> tuple[Any, Repeats]:
+    was_kept = chunk.parsed is not None
+    block = layout.originals(chunk, held_out=held_out)
+    if last_use or not was_kept:
+        chunk.parsed = None
+    return block, Counter()
+
+
+def additions(layout: Layout, new_rows: NewRows) -> Stage:
+    return Stage("Making rows", partial(_addition, layout, new_rows), new_rows.blocks)
+
+
+def _addition(layout: Layout, new_rows: NewRows, block: Block) -> tuple[Any, Repeats]:
+    cells, n_repeats = new_rows.build(block)
+    return layout.encode(cells, is_new=True), Counter({block.which: n_repeats})
+
+
+def provenance(form: CsvFormat | ParquetFormat, new_rows: NewRows, n_originals: int) -> Stage:
+    return Stage("Tracing rows", partial(_provenance, form, new_rows, n_originals), new_rows.blocks)
+
+
+def _provenance(
+    form: CsvFormat | ParquetFormat, new_rows: NewRows, n_originals: int, block: Block
+) -> tuple[Any, Repeats]:
+    return form.encode(new_rows.provenance(block, n_originals)), Counter()
+
+
+def write_table(
+    executor: Executor, output: Output, form: CsvFormat | ParquetFormat, stages: list[Stage]
+) -> Repeats:
+    """A file is written here, in order. The parts of a folder are written by whoever encodes them."""
+    if not output.is_folder:
+        results = (
+            result
+            for stage in stages
+            for result in executor.watch(
+                executor.map(stage.encode, stage.jobs), stage.step, len(stage.jobs)
+            )
+        )
+        return _write_file(output, None, form, results)
+    repeats: Repeats = Counter()
+    n_parts = 0
+    for stage in stages:
+        parts = list(enumerate(_parts(stage.jobs), n_parts))
+        written = executor.map(partial(_write_part, output, form, stage.encode), parts)
+        for counted in executor.watch(written, stage.step, len(parts)):
+            repeats.update(counted)
+        n_parts += len(parts)
+    return repeats if n_parts else _write_file(output, part_name(0, form.extension), form, [])
+
+
+def _parts(jobs: list[Any]) -> Iterator[list[Any]]:
+    """Runs of jobs. Those that read different files stay apart, as each may be large."""
+    for _, same_file in groupby(
+        jobs, lambda job: isinstance(job, Chunk) and getattr(job.piece, "file", None)
+    ):
+        run = list(same_file)
+        yield from (run[start : start + PART_JOBS] for start in range(0, len(run), PART_JOBS))
+
+
+def _write_part(
+    output: Output,
+    form: CsvFormat | ParquetFormat,
+    encode: Callable[[Any], tuple[Any, Repeats]],
+    part: tuple[int, list[Any]],
+) -> Repeats:
+    number, jobs = part
+    return _write_file(output, part_name(number, form.extension), form, map(encode, jobs))
+
+
+def _write_file(
+    output: Output,
+    part: str | None,
+    form: CsvFormat | ParquetFormat,
+    results: Iterable[tuple[Any, Repeats]],
+) -> Repeats:
+    repeats: Repeats = Counter()
+
+    def blocks() -> Iterator[Any]:
+        for block, counted in results:
+            repeats.update(counted)
+            yield block
+
+    with output.open(part) as stream:
+        form.write(stream, blocks())
+    return repeats

@@ -1,0 +1,30 @@
+"""A whole report as JSON, HTML or plain text."""
+
+import io
+import json
+from dataclasses import asdict
+
+from cksmote_cli import __version__
+from cksmote_cli.report.model import SCHEMA_VERSION, Report
+
+SUFFIXES = (".json", ".html", ".txt")
+_PAGE_COLUMNS = 100
+
+
+def as_json(report: Report) -> str:
+    document = {"schema_version": SCHEMA_VERSION, "cksmote_version": __version__} | asdict(report)
+    return json.dumps(document, indent=2) + "\n"
+
+
+def as_file(report: Report, suffix: str) -> bytes:
+    if suffix == ".json":
+        return as_json(report).encode()
+    from rich.console import Console
+
+    from cksmote_cli.report.terminal import WHOLE, show
+
+    console = Console(file=io.StringIO(), width=_PAGE_COLUMNS, record=True, highlight=False)
+    show(report, console, WHOLE)
+    if suffix == ".html":
+        return console.export_html().encode()
+    return "".join(line.rstrip() + "\n" for line in console.export_text().splitlines()).encode()

@@ -1,0 +1,148 @@
+"""The reports as plain data. Their JSON is these classes, field for field."""
+
+from dataclasses import dataclass, field
+
+# Raised when a field is removed or changes its meaning; adding one does not raise it.
+SCHEMA_VERSION = 1
+
+SCORE_TITLES = {
+    "g_mean": "G-mean",
+    "f1": "F1",
+    "tpr": "TP rate",
+    "fpr": "FP rate",
+    "roc_auc": "ROC AUC",
+    "average_precision": "avg prec",
+}
+
+
+@dataclass(frozen=True)
+class ColumnReport:
+    """`missing` includes the `strays`: cells of a number column that hold other text."""
+
+    name: str
+    role: str
+    reason: str
+    missing: int
+    strays: int
+
+
+@dataclass(frozen=True)
+class TableReport:
+    input: str
+    dialect: dict[str, str]
+    rows: int
+    unlabelled_rows: int
+    skipped: dict[str, int]
+    label: str | None
+    columns: list[ColumnReport]
+
+
+@dataclass(frozen=True)
+class ClusterReport:
+    cluster: int
+    class_rows: int
+    other_rows: int
+    ratio: float
+    kept: bool
+    verdict: str
+    spread: float
+    share: float
+    new_rows: int
+
+
+@dataclass(frozen=True)
+class ClassReport:
+    """`settings` has the values used for this class; `auto` names those that were not given."""
+
+    name: str
+    before: int
+    after: int
+    held_out: int = 0
+    repeats: int | None = None
+    settings: dict[str, float] = field(default_factory=dict)
+    auto: list[str] = field(default_factory=list)
+    clusters: list[ClusterReport] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class MethodReport:
+    """With an `error`, this is a plan that `inspect` found to fail."""
+
+    method: str
+    title: str
+    classes: list[ClassReport]
+    notes: list[str]
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class BalanceReport:
+    table: TableReport
+    method: str
+    title: str
+    seed: int
+    scaled: bool
+    preset: str | None
+    classes: list[ClassReport]
+    output: str
+    notes: list[str]
+    warnings: list[str]
+    tuned: str | None = None
+
+
+@dataclass(frozen=True)
+class LabelCandidate:
+    name: str
+    classes: dict[str, int]
+
+
+@dataclass(frozen=True)
+class InspectReport:
+    table: TableReport
+    classes: dict[str, int]
+    likely_labels: list[LabelCandidate]
+    methods: list[MethodReport]
+    command: str | None
+    pinned_roles: str
+    notes: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Score:
+    """The mean and standard deviation over folds."""
+
+    mean: float
+    sd: float
+
+
+@dataclass(frozen=True)
+class Contender:
+    """`scores` has the keys of `SCORE_TITLES`, unless there is an `error`."""
+
+    method: str
+    title: str
+    scores: dict[str, Score]
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class EvaluationReport:
+    input: str
+    label: str
+    classes: dict[str, int]
+    positive_class: str | None
+    rows_used: int
+    classifier: str
+    metric: str
+    folds: int
+    repeats: int
+    results: list[Contender]
+    best: str | None
+    verdict: str
+    command: str | None
+    notes: list[str]
+    warnings: list[str]
+
+
+Report = BalanceReport | InspectReport | EvaluationReport

@@ -1,0 +1,186 @@
+"""Write CSV: original records keep their bytes, and new rows are spelled in the same dialect."""
+
+import bz2
+import re
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cksmote_cli.arrays import is_nested, text_bytes
+from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.tables import records
+from cksmote_cli.tables.csv_piece import BLANKS, CsvPiece
+from cksmote_cli.tables.csv_source import CsvTable
+from cksmote_cli.tables.dialect import Dialect
+
+# Each block is compressed on its own, so that threads share the work; all three formats read
+# such blocks as one stream. gzip's level 4 is within a tenth of level 6's size, in a third of the time.
+COMPRESSORS: dict[str, Callable[[Any], Any]] = {
+    ".gz": lambda data: zlib.compress(data, 4, wbits=31),
+    ".bz2": bz2.compress,
+    ".zst": lambda data: pa.compress(data, "zstd"),
+}
+
+
+@dataclass(frozen=True)
+class CsvFormat:
+    """`header` is the encoded start of every file; `compression` is a key of `COMPRESSORS`."""
+
+    dialect: Dialect
+    header: bytes
+    compression: str = ""
+
+    @property
+    def extension(self) -> str:
+        return ".csv" + self.compression
+
+    @classmethod
+    def fresh(cls, schema: pa.Schema, dialect: Dialect, compression: str) -> "CsvFormat":
+        """For a table that was not CSV before."""
+        for field in schema:
+            if is_nested(field.type):
+                raise DataError(
+                    f"CSV cannot hold the nested column {quoted(field.name)}. Write Parquet instead."
+                )
+        names = _appendix(schema.names, dialect).removeprefix(dialect.separator)
+        return cls(dialect, dialect.encode(names + dialect.line_end), compression)
+
+    @classmethod
+    def like(cls, table: CsvTable, added: list[str], compression: str) -> "CsvFormat":
+        """The input's own preamble, with `added` names at the end of its header."""
+        dialect, header, at = table.dialect, table.preamble, table.header_stop
+        if at is not None:
+            if at == len(header):
+                header += dialect.encode(dialect.line_end)
+            if added:
+                header = header[:at] + _encode(_appendix(added, dialect), dialect) + header[at:]
+        return cls(dialect, header, compression)
+
+    def encode(self, cells: pa.RecordBatch) -> Any:
+        dialect, always = self.dialect, dict(self.dialect.quoted)
+        columns = [
+            _spell(_as_text(column, name), dialect, always.get(index))
+            for index, (name, column) in enumerate(
+                zip(cells.schema.names, cells.columns, strict=True)
+            )
+        ]
+        columns[-1] = pc.binary_join_element_wise(columns[-1], "", dialect.line_end)
+        lines = text_bytes(pc.binary_join_element_wise(*columns, dialect.separator))
+        if dialect.encoding != "utf-8":
+            lines = _encode(str(lines, "utf-8"), dialect)
+        return self._compress(lines)
+
+    def copy(
+        self,
+        piece: CsvPiece,
+        added: list[str | None],
+        wanted: np.ndarray | None,
+        rows: np.ndarray | None,
+        *,
+        rest: bool,
+    ) -> Any:
+        """The piece's own bytes, with `added` cells before the line end of each data row.
+
+        `rows` are the records that are data rows and `wanted` says which of them to keep; both
+        may be None when nothing is added or left out. `rest` keeps the other records too.
+        """
+        dialect, raw = self.dialect, piece.raw()
+        if not raw.endswith((dialect.encode("\n"), dialect.encode("\r"))):
+            raw += dialect.encode(dialect.line_end)
+        if rows is None:
+            return self._compress(raw)
+        units = dialect.units(raw)
+        bounds = (
+            np.append(0, np.column_stack(records.record_bounds(units, dialect))) * units.itemsize
+        )
+        halves = pa.Array.from_buffers(
+            pa.binary(),
+            len(bounds) - 1,
+            [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(raw)],
+        )
+        n_records = len(halves) // 2
+        keep = np.full(n_records, rest)
+        keep[rows] = True if wanted is None else wanted
+        # Records that are not data rows get empty cells, unless they are blank lines.
+        endings = [_appendix(added, dialect), _appendix([None] * len(added), dialect), ""]
+        ending = np.ones(n_records, np.intp)
+        ending[rows] = 0
+        for record in np.flatnonzero(ending & keep):
+            ending[record] += not halves[2 * record].as_py().strip(BLANKS.encode() + b"\0")
+        parts = pa.concat_arrays([halves, pa.array([_encode(text, dialect) for text in endings])])
+        kept = np.flatnonzero(keep)
+        order = np.column_stack([2 * kept, len(halves) + ending[kept], 2 * kept + 1]).ravel()
+        return self._compress(text_bytes(parts.take(order)))
+
+    def write(self, stream: Any, blocks: Iterable[Any]) -> None:
+        stream.write(self._compress(self.header))
+        for block in blocks:
+            stream.write(block)
+
+    def _compress(self, data: Any) -> Any:
+        return COMPRESSORS[self.compression](data) if self.compression and len(data) else data
+
+
+def _encode(text: str, dialect: Dialect) -> bytes:
+    try:
+        return dialect.encode(text)
+    except UnicodeEncodeError as error:
+        culprit = quoted(text[error.start : error.end])
+        raise DataError(
+            f"The input's encoding, {dialect.encoding}, cannot hold {culprit}."
+        ) from None
+
+
+def _appendix(cells: list[Any], dialect: Dialect) -> str:
+    """`cells`, each after a separator."""
+    spelled = _spell(pa.array(cells, pa.string()), dialect, None).to_pylist()
+    return "".join(dialect.separator + cell for cell in spelled)
+
+
+def _as_text(column: pa.Array, name: str) -> pa.Array:
+    if isinstance(column.type, pa.UuidType):
+        return pa.array([value and str(value) for value in column.to_pylist()], pa.string())
+    try:
+        text = column.cast(pa.string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        raise DataError(
+            f"CSV cannot hold the {column.type} column {quoted(name)}. Write Parquet instead."
+        ) from None
+    if pa.types.is_floating(column.type):
+        # Arrow writes 2.0 as 2, and a reader would take a column of those for integers.
+        whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
+        if whole.true_count:
+            return pc.if_else(whole, pc.binary_join_element_wise(text, "0", "."), text)
+    return text
+
+
+def _spell(text: pa.Array, dialect: Dialect, bare: tuple[str, ...] | None) -> pa.Array:
+    """Quote the cells that need it, or with `bare`, all but those. Null is a bare empty cell."""
+    quote = dialect.quote
+    special = dialect.delimiter + "\r\n" + quote + "\\" * dialect.backslash + "\t" * dialect.runs
+    content = text_bytes(text).to_pybytes()
+    present = [character for character in special if character.encode() in content]
+    if dialect.runs:
+        text = text.fill_null("")
+    if bare is not None:
+        needs = pc.invert(pc.is_in(text, pa.array([value for value in bare if value], pa.string())))
+    else:
+        needs = pc.equal(text, "")
+        if present:
+            needs = pc.or_(needs, pc.match_substring_regex(text, f"[{re.escape(special)}]"))
+    if needs.true_count:
+        inner = text
+        if "\\" in present and dialect.backslash:
+            inner = pc.replace_substring(inner, "\\", "\\\\")
+        if quote in present:
+            inner = pc.replace_substring(
+                inner, quote, ("\\" if dialect.backslash else quote) + quote
+            )
+        wrapped = pc.binary_join_element_wise(quote, inner, quote, "")
+        text = wrapped if needs.true_count == len(text) else pc.if_else(needs, wrapped, text)
+    return text.fill_null("") if text.null_count else text

@@ -1,0 +1,61 @@
+"""Write Parquet."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class ParquetFormat:
+    """Dictionary encoding doubles the time to write measurements, so `plain` columns go without."""
+
+    schema: pa.Schema
+    plain: frozenset[int] = frozenset()
+    options: dict[str, Any] = field(default_factory=dict)
+    extension = ".parquet"
+
+    def encode(self, cells: pa.RecordBatch) -> pa.RecordBatch:
+        return pa.RecordBatch.from_arrays(cells.columns, schema=self.schema)
+
+    def write(self, stream: Any, blocks: Iterable[pa.RecordBatch]) -> None:
+        import pyarrow.parquet as pq
+
+        repeating = [name for at, name in enumerate(self.schema.names) if at not in self.plain]
+        gate = _Gate(stream)
+        with pq.ParquetWriter(
+            gate, self.schema, use_dictionary=repeating, **self.options
+        ) as writer:
+            try:
+                for block in blocks:
+                    if len(block):
+                        writer.write_batch(block)
+            except BaseException:
+                gate.stream = None
+                raise
+
+
+class _Gate:
+    """Arrow writes a footer even after a failure, which would pass half a table off as whole."""
+
+    closed = False
+
+    def __init__(self, stream: Any) -> None:
+        self.stream = stream
+
+    def write(self, data: Any) -> None:
+        if self.stream is not None:
+            self.stream.write(data)
+
+
+def sized_for(schema: pa.Schema, n_rows: int) -> pa.Schema:
+    """A pandas RangeIndex lives only in the metadata, where its end must follow the row count."""
+    pandas = schema.pandas_metadata or {}
+    ranges = [index for index in pandas.get("index_columns", []) if isinstance(index, dict)]
+    for index in ranges:
+        index["stop"] = index["start"] + index["step"] * n_rows
+    if not ranges:
+        return schema
+    return schema.with_metadata(schema.metadata | {b"pandas": json.dumps(pandas).encode()})

@@ -1,0 +1,137 @@
+"""Where the records of a CSV file end, given that a quoted cell may hold anything.
+
+All functions take code units that begin at the start of a record.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cksmote_cli.tables.dialect import Dialect
+
+_LF, _CR, _SPACE, _TAB, _BACKSLASH = b"\n\r \t\\"
+# A block's last record is sought in this many units, unless their quotes leave it in doubt.
+_TAIL_UNITS = 1 << 15
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """The runs of quotes that can open or close a cell, and whether one is open after each.
+
+    A run of even length changes nothing. An odd one at the start of a cell flips the state. Any
+    other odd one leaves no cell open: it either closes one or is plain text, as in 5'8".
+    """
+
+    starts: np.ndarray
+    stops: np.ndarray
+    flips: np.ndarray
+    open_after: np.ndarray
+
+    @classmethod
+    def find(cls, units: np.ndarray, dialect: Dialect) -> "Quotes":
+        at = np.flatnonzero(units == ord(dialect.quote))
+        if dialect.backslash:
+            at = np.setdiff1d(at, _odd_runs(np.flatnonzero(units == _BACKSLASH))[1])
+        starts, stops = _odd_runs(at)
+        flips = (starts == 0) | _is_border(units[starts - 1], dialect)
+        if dialect.padded:
+            flips |= (units[starts - 1] == _SPACE) & (units[starts - 2] == ord(dialect.delimiter))
+        n_flips = np.cumsum(flips)
+        since_reset = n_flips - np.maximum.accumulate(np.where(flips, 0, n_flips))
+        return cls(starts, stops, flips, since_reset % 2 == 1)
+
+    def outside(self, positions: np.ndarray) -> np.ndarray:
+        """Those of `positions` that lie in no quoted cell."""
+        inside = np.append(False, self.open_after)[np.searchsorted(self.starts, positions)]
+        return np.asarray(positions[~inside])
+
+
+def _odd_runs(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and stops of the odd-length runs of consecutive positions."""
+    starts = positions[np.diff(positions, prepend=-2) > 1]
+    stops = positions[np.diff(positions, append=positions[-1:] + 2) > 1] + 1
+    odd = (stops - starts) % 2 == 1
+    return starts[odd], stops[odd]
+
+
+def _is_border(units: np.ndarray, dialect: Dialect) -> np.ndarray:
+    border = (units == ord(dialect.delimiter)) | (units == _LF) | (units == _CR)
+    return np.asarray(border | (units == _TAB) if dialect.runs else border)
+
+
+def line_ends(units: np.ndarray) -> np.ndarray:
+    """The position of the last unit of each LF, CRLF or CR, quoted or not."""
+    at = np.flatnonzero((units == _LF) | (units == _CR))
+    following = units[np.minimum(at + 1, len(units) - 1)]
+    return np.asarray(at[(units[at] == _LF) | (following != _LF)])
+
+
+def record_bounds(units: np.ndarray, dialect: Dialect) -> tuple[np.ndarray, np.ndarray]:
+    """Where each record's cells stop, and where its line end stops."""
+    last = Quotes.find(units, dialect).outside(line_ends(units))
+    is_crlf = (last > 0) & (units[last] == _LF) & (units[last - 1] == _CR)
+    cell_stops, stops = last - is_crlf, last + 1
+    if len(units) > stops.max(initial=0):
+        return np.append(cell_stops, len(units)), np.append(stops, len(units))
+    return cell_stops, stops
+
+
+def whole_records(raw: bytes, dialect: Dialect) -> int:
+    """How many bytes of `raw` are records that have ended; 0 if none has."""
+    units = dialect.units(raw)
+    is_quoted = dialect.encode(dialect.quote) in raw
+    for start in (max(len(units) - _TAIL_UNITS, 0), 0):
+        ends = line_ends(units[start:])
+        ends = ends[ends < len(units) - start - 1]  # a final CR may be half of a CRLF
+        if is_quoted:
+            quotes = Quotes.find(units[start:], dialect)
+            ends = quotes.outside(ends)
+            if start:
+                # The state is known from the first reset on, whatever came before the window.
+                # The window's first two runs may have lost their beginning, so they do not count.
+                resets = quotes.starts[2:][~quotes.flips[2:]]
+                ends = ends[ends > resets.min(initial=len(units))]
+        if len(ends):
+            return int(start + ends[-1] + 1) * units.itemsize
+    return 0
+
+
+def unclosed_quote(units: np.ndarray, dialect: Dialect) -> int | None:
+    """The position of a quote that opens a cell which never properly ends.
+
+    Left alone, it swallows rows: either all that follow, or those up to the next quoted cell,
+    whose opening quote then seems to close it in the middle of a cell.
+    """
+    quotes = Quotes.find(units, dialect)
+    opening = np.flatnonzero(quotes.open_after[:-1])
+    starts, stops = quotes.starts[opening], quotes.stops[opening + 1]
+    ends = line_ends(units)
+    spans_lines = np.searchsorted(ends, starts) != np.searchsorted(ends, stops)
+    following = np.append(units, _LF)[stops]
+    suspects = starts[spans_lines & ~_is_border(following, dialect) & (following != _SPACE)]
+    if len(suspects):
+        return int(suspects[0])
+    return int(quotes.starts[-1]) if quotes.open_after[-1:].any() else None
+
+
+def without_padding(utf8: bytes, dialect: Dialect) -> bytes:
+    """The same records with bare delimiters, which is the only spelling that Arrow reads."""
+    units = np.frombuffer(utf8, np.uint8)
+    quotes = Quotes.find(units, dialect)
+    keep = np.ones(len(units), bool)
+    if dialect.padded:
+        pads = np.flatnonzero((units[:-1] == ord(dialect.delimiter)) & (units[1:] == _SPACE)) + 1
+        keep[quotes.outside(pads)] = False
+        return units[keep].tobytes()
+    blanks = quotes.outside(np.flatnonzero((units == _SPACE) | (units == _TAB)))
+    firsts = blanks[np.diff(blanks, prepend=-2) > 1]
+    lasts = blanks[np.diff(blanks, append=blanks[-1:] + 2) > 1]
+    framed = np.pad(units, 1, constant_values=_LF)
+    between_cells = firsts[
+        ~_is_border(framed[firsts], dialect) & ~_is_border(framed[lasts + 2], dialect)
+    ]
+    keep[blanks] = False
+    keep[between_cells] = True
+    spaced = units.copy()
+    spaced[between_cells] = _SPACE
+    return spaced[keep].tobytes()
