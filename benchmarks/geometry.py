@@ -1,6 +1,6 @@
 """Where new rows land, on generated tables whose true shape is known.
 
-python benchmarks/geometry.py
+python -m benchmarks.geometry
 """
 
 import warnings
@@ -8,28 +8,25 @@ from typing import Any
 
 import numpy as np
 from imblearn import over_sampling
-from sklearn.datasets import make_blobs
 from sklearn.metrics import f1_score
 from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
 from cksmote_cli import CKSMOTE, KMeansSMOTE
+from examples.make_tables import three_blobs
 
 SEEDS = range(40)
-GROUP_ROWS, STRAY_ROWS, GROUP_SD = 40, 18, 0.3
+GROUP_ROWS, GROUP_SD = 40, 0.3
+
+
+def blob_split(seed: int) -> list[np.ndarray]:
+    X, y = three_blobs(seed)
+    return train_test_split(X, y, test_size=0.2, random_state=seed)
 
 
 def blobs_f1(sampler: Any, seed: int) -> float:
     """The three-blob experiment: a tree's F1 on a held-out fifth."""
-    X, blob = make_blobs(
-        [2970, 15, 15],
-        centers=[(0, 0), (3, 3), (-3, 3)],
-        cluster_std=[1.2, 0.4, 0.4],
-        random_state=seed,
-    )
-    X, unseen, y, truth = train_test_split(
-        X, (blob > 0).astype(int), test_size=0.2, random_state=seed
-    )
+    X, unseen, y, truth = blob_split(seed)
     if sampler is not None:
         X, y = sampler.fit_resample(X, y)
     predicted = DecisionTreeClassifier(random_state=seed).fit(X, y).predict(unseen)
@@ -48,7 +45,9 @@ def blob_samplers(seed: int) -> dict[str, Any]:
     }
 
 
-def share_astray(sampler: Any, seed: int, n_others: int, n_features: int, away: float) -> float:
+def share_astray(
+    sampler: Any, seed: int, n_others: int, n_features: int, away: float, n_strays: int = 18
+) -> float:
     """Three tight groups around a cloud that hides mislabelled rows: new rows far from any group."""
     rng = np.random.default_rng(seed)
     angles = rng.uniform(0, 2 * np.pi) + np.arange(3) * 2 * np.pi / 3
@@ -57,7 +56,7 @@ def share_astray(sampler: Any, seed: int, n_others: int, n_features: int, away: 
     groups = centres.repeat(GROUP_ROWS, axis=0) + rng.normal(
         0, GROUP_SD, (3 * GROUP_ROWS, n_features)
     )
-    X = np.vstack([rng.normal(size=(n_others + STRAY_ROWS, n_features)), groups])
+    X = np.vstack([rng.normal(size=(n_others + n_strays, n_features)), groups])
     y = (np.arange(len(X)) >= n_others).astype(int)
     new = sampler.fit_resample(X, y)[0][len(X) :]
     nearest = np.linalg.norm(new[:, None] - centres, axis=2).min(axis=1)

@@ -1,6 +1,6 @@
 """Compare the methods' default settings with imbalanced-learn's SMOTE.
 
-    python benchmarks/quality.py FOLDER [--repeats 3] [--tune]
+    python -m benchmarks.quality FOLDER [--repeats 3] [--tune]
 
 FOLDER holds two-class CSV files whose last column is the class. Each is cross-validated in five
 stratified folds, resampling inside the training folds, and scored by the mean of logistic

@@ -19,6 +19,16 @@ def as_batch(table: pa.Table) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays(arrays, schema=table.schema)
 
 
+def workable(schema: pa.Schema) -> pa.Schema:
+    """Arrow cannot take rows from its view types, so their large twins stand in for them."""
+    twins = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    fields = [
+        next((f.with_type(twin) for view, twin in twins.items() if f.type == view), f)
+        for f in schema
+    ]
+    return pa.schema(fields, schema.metadata)
+
+
 def joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     return as_batch(pa.Table.from_batches(batches))
 
@@ -29,7 +39,7 @@ def as_mask(flags: pa.Array) -> np.ndarray:
 
 
 def is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
+    return kind in (pa.string(), pa.large_string())
 
 
 def is_numeric(kind: pa.DataType) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 _SHOWN_CHARACTERS = 60
-_URI_PASSWORD = re.compile(r"(?<=://)[^\s@]*:\S*@")
+_URI_PASSWORD = re.compile(r"(?<=://)[^\s@/]*:[^@\n]*@(\S*@)?")
 _URI_QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
 
 

@@ -1,9 +1,7 @@
 """`kmeans-smote` and `ck-smote`."""
 
-import shlex
-from dataclasses import replace
+from dataclasses import asdict, replace
 
-from cksmote_cli.cli.groups import as_arguments
 from cksmote_cli.cli.job import job_for, print_report, print_warnings
 from cksmote_cli.cli.options import RunFlags, TableFlags
 from cksmote_cli.pipeline.balance import Destinations, plan_balance, write_balance
@@ -31,7 +29,16 @@ def run_balance(
         job.draw_plans([plan])
         report = write_balance(dataset, plan, settings, destinations)
         if trial:
-            report = replace(report, tuned=shlex.join(as_arguments(plan.options)))
+            chosen = {
+                name: "auto" if value is None else value
+                for name, value in asdict(plan.options).items()
+            }
+            report = replace(
+                report,
+                tuned=" ".join(
+                    f"--{name.replace('_', '-')} {value}" for name, value in chosen.items()
+                ),
+            )
         job.commit(report)
     if flags.quiet:
         print_warnings(report)

@@ -189,10 +189,10 @@ def named_like_label(names: list[str]) -> list[int]:
 
 
 def likely_labels(sample: pa.RecordBatch, settings: Settings) -> list[Classes]:
-    """The columns that could be the label, likeliest first: by name, then from the right."""
+    """The columns that could be the label, likeliest first: by name, last, fewest values."""
     named = named_like_label(sample.schema.names)
     likely = []
-    for at in sorted(range(sample.num_columns), key=lambda at: (at not in named, -at)):
+    for at in reversed(range(sample.num_columns)):
         if is_nested(sample.field(at).type):
             continue
         codes, values = encode(sample.column(at))
@@ -208,4 +208,7 @@ def likely_labels(sample: pa.RecordBatch, settings: Settings) -> list[Classes]:
             continue
         if 2 * len(classes.keys) <= max(len(sample), 4):
             likely.append(classes)
-    return likely
+    last = sample.num_columns - 1
+    return sorted(
+        likely, key=lambda c: (c.label.index not in named, c.label.index != last, len(c.keys))
+    )

@@ -109,7 +109,8 @@ def assign_roles(
         # Codes such as 007 and 7 are different values, although both read as the number 7.
         is_code = role is Role.CATEGORY and seen.n_values > 2
         values = seen.reading.values if seen.reading and role is Role.NUMBER else None
-        return Column(index, name, role, reason, None if is_code else seen.notation), values
+        is_numbers = role is Role.NUMBER or (seen.n_values and not is_code)
+        return Column(index, name, role, reason, seen.notation if is_numbers else None), values
 
     decided = list(mapper(decide, range(sample.num_columns)))
     numbers = {column.index: values for column, values in decided if values is not None}

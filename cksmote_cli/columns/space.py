@@ -9,8 +9,8 @@ from cksmote_cli.columns.roles import Column
 from cksmote_cli.columns.values import encode, fold, spellings
 from cksmote_cli.settings import Role
 
-# Two different levels lie this far apart, as do two average rows in a standardised column.
-LEVEL_DISTANCE = 2**0.5
+# Two different levels lie this far apart, as do the two values of an even split once standardised.
+LEVEL_DISTANCE = 2.0
 # More levels than this get random directions in this many dimensions, which are nearly as
 # evenly spaced as a one-hot.
 MOST_DIMENSIONS = 16

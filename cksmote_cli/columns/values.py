@@ -18,7 +18,7 @@ def encode(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     if isinstance(column, pa.DictionaryArray):
         codes, used = encode(column.indices)
         return codes, column.dictionary.take(used)
-    if pa.types.is_null(column.type) or column.type == pa.string_view():
+    if pa.types.is_null(column.type):
         column = column.cast(pa.string())
     elif column.type == pa.float16():
         column = column.cast(pa.float32())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.core import allocation, filtering
-from cksmote_cli.core.canopy import canopy_centres
+from cksmote_cli.core.canopy import GROUP_ROWS, Canopies
 from cksmote_cli.core.clustering import Clustering, kmeans, members_by_cluster
 from cksmote_cli.core.distances import distance, mean_distance, nearest
 from cksmote_cli.core.interpolation import interpolate
@@ -14,8 +14,8 @@ from cksmote_cli.settings import CanopyOptions
 from cksmote_cli.tasks import Mapper
 
 T1_PER_T2 = 1.5
-# Canopy can be quadratic, so it and k-means see at most this many rows of the class.
-CANOPY_ROWS = 2000
+# Canopy is quadratic, so it and k-means see at most this many rows of the class.
+CANOPY_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,22 @@ class CkSmote:
         self, sample: Sample, grown: list[int], rng: np.random.Generator
     ) -> list[Clustering]:
         """Cluster each class on its own rows."""
-        return [self._cluster_class(sample, which, rng) for which in grown]
+        rows = [rng.permutation(np.flatnonzero(sample.classes == which)) for which in grown]
+        return list(
+            self.mapper(self._cluster_class, (sample.points[r[:CANOPY_ROWS]] for r in rows))
+        )
 
-    def _cluster_class(self, sample: Sample, which: int, rng: np.random.Generator) -> Clustering:
-        points = sample.points[
-            rng.permutation(np.flatnonzero(sample.classes == which))[:CANOPY_ROWS]
-        ]
+    def _cluster_class(self, points: np.ndarray) -> Clustering:
+        canopies = Canopies.of(points)
         t1, t2 = self.options.t1, self.options.t2
-        if t2 is None:
-            t2 = (mean_distance(points) or 1.0) if t1 is None else t1 / T1_PER_T2
-        return canopy_kmeans(points, t1 or T1_PER_T2 * t2, t2)
+        t2 = t2 or (t1 / T1_PER_T2 if t1 else canopies.auto_t2())
+        t1 = t1 or T1_PER_T2 * t2
+        start = canopies.centres(t1, t2)
+        centres = kmeans(points, start if self.paper else _without_fringes(start, points, t1))
+        cluster = nearest(points, centres)
+        reach = np.full(len(centres), t2)  # or as far as its farthest row
+        np.maximum.at(reach, cluster, distance(points, centres[cluster]))
+        return Clustering(centres, reach, {"t1": t1, "t2": t2})
 
     def grow(self, census: Census, n_new: int, rng: np.random.Generator) -> Growth:
         members = members_by_cluster(census.cluster, len(census.other_rows))
@@ -47,13 +53,18 @@ class CkSmote:
 
         ratio = filtering.ratios(sizes, census.other_rows)
         threshold = (
-            0.0 if self.paper else min(census.table_ratio, filtering.best_ratio(sizes, ratio))
+            0.0 if self.paper else filtering.auto_threshold(sizes, ratio, census.table_ratio)
         )
         verdict = filtering.judge(sizes, ratio, threshold)
+        kept = verdict == filtering.Verdict.KEPT
 
-        # Every kept row is as likely a seed as any other, so clusters share by size.
-        kept_rows = np.where(verdict == filtering.Verdict.KEPT, sizes, 0)
-        share = kept_rows / kept_rows.sum()
+        # In the paper every row is as likely a seed as any other, so clusters share by size.
+        share = np.zeros(len(sizes))
+        share[kept] = (
+            sizes[kept] / sizes[kept].sum()
+            if self.paper
+            else allocation.fair_shares(sizes[kept], ratio[kept])
+        )
         new_rows = interpolate(members, allocation.quotas(share, n_new), None, rng)
 
         spread = np.array(list(self.mapper(lambda m: mean_distance(census.points[m]), members)))
@@ -61,9 +72,15 @@ class CkSmote:
         return Growth(census.other_rows, ratio, verdict, spread, share, new_rows, chosen)
 
 
-def canopy_kmeans(points: np.ndarray, t1: float, t2: float) -> Clustering:
-    centres = kmeans(points, canopy_centres(points, t1, t2, np.arange(len(points))))
-    cluster = nearest(points, centres)
-    reach = np.full(len(centres), t2)
-    np.maximum.at(reach, cluster, distance(points, centres[cluster]))
-    return Clustering(centres, reach, {"t1": t1, "t2": t2})
+def _without_fringes(centres: np.ndarray, points: np.ndarray, t1: float) -> np.ndarray:
+    """Drop each canopy of a row or two that overlaps a larger one, so that its rows join in.
+
+    Alone they would make nothing, and the class would lose its edges. Far-off rows stay alone.
+    """
+    is_group = np.bincount(nearest(points, centres), minlength=len(centres)) >= GROUP_ROWS
+    if not is_group.any():
+        return centres
+    groups = centres[is_group]
+    return np.asarray(
+        centres[is_group | (distance(centres, groups[nearest(centres, groups)]) > 2 * t1)]
+    )

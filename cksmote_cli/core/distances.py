@@ -7,9 +7,9 @@ import numpy as np
 # Every product has this many rows, padded if need be. BLAS picks its kernel by shape, so a
 # fixed shape keeps a row's result the same wherever a chunk happens to end.
 TILE_ROWS = 512
-# Up to here all pairs are measured; 20,000 sampled pairs give the mean to about 0.3%.
-ALL_PAIRS_ROWS = 200
-SAMPLED_PAIRS = 20_000
+# Up to here all pairs are measured; 10,000 sampled pairs give the mean to about 0.5%.
+ALL_PAIRS_ROWS = 300
+SAMPLED_PAIRS = 10_000
 # Neighbours are exact in a cluster of up to this many rows, and sought in parts of a larger one.
 EXACT_NEIGHBOUR_ROWS = 2048
 
@@ -57,6 +57,15 @@ def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return lengths
 
 
+def all_distances(points: np.ndarray) -> np.ndarray:
+    """(n, n) distances, for a bounded number of rows."""
+    local = points.astype(float) - points[0]
+    norms = _squared_norms(local)
+    squared = norms[:, None] + norms - 2 * (local @ local.T)
+    np.fill_diagonal(squared, 0)
+    return np.asarray(np.sqrt(squared.clip(min=0, out=squared), out=squared))
+
+
 def neighbours(points: np.ndarray, count: int) -> np.ndarray:
     """The (n, count) nearest other rows of each row; `count` must be below n."""
     found = np.empty((len(points), count), np.intp)
@@ -83,13 +92,11 @@ def _parts(points: np.ndarray, rows: np.ndarray, most: int) -> Iterator[np.ndarr
 
 def mean_distance(points: np.ndarray) -> float:
     """The mean distance over all pairs of rows; 0 for fewer than two."""
-    from scipy.spatial.distance import pdist
-
     n_rows = len(points)
     if n_rows < 2:
         return 0.0
     if n_rows <= ALL_PAIRS_ROWS:
-        return float(pdist(points).mean())
+        return float(all_distances(points).sum() / (n_rows * (n_rows - 1)))
     rng = np.random.default_rng(n_rows)
     first = rng.integers(n_rows, size=SAMPLED_PAIRS)
     second = (first + rng.integers(1, n_rows, size=SAMPLED_PAIRS)) % n_rows

@@ -4,7 +4,8 @@ from enum import StrEnum
 
 import numpy as np
 
-# The `auto` threshold is this multiple of the ratio in the whole table.
+# The `auto` threshold is this multiple of the ratio in the whole table. At 1, small classes that
+# overlap the others lose so many rows that the G-mean falls.
 TABLE_RATIO_MULTIPLE = 0.5
 
 

@@ -7,21 +7,22 @@ import numpy as np
 
 from cksmote_cli.core import allocation, filtering
 from cksmote_cli.core.clustering import Clustering, kmeans, members_by_cluster, spread_out_rows
-from cksmote_cli.core.distances import mean_distance, neighbours
+from cksmote_cli.core.distances import distance, mean_distance, nearest, neighbours
 from cksmote_cli.core.interpolation import interpolate
 from cksmote_cli.core.method import Census, Growth, NoClusterError, Sample
 from cksmote_cli.settings import KMeansOptions
 from cksmote_cli.tasks import Mapper
 
-# `auto` clusters is the square root of the rows being grown, within these bounds: a small class
-# needs enough clusters to part its groups, and placing rows costs time per cluster.
-FEWEST_CLUSTERS = 8
-MOST_CLUSTERS = 128
+# `auto` clusters is this many per square root of the rows being grown, within bounds: a small
+# class needs enough clusters to part its groups, and placing rows costs time per cluster.
+CLUSTERS_PER_ROOT, FEWEST_CLUSTERS, MOST_CLUSTERS = 1.5, 8, 128
 # Spreads of 1.2 to 1 give weights of 237 to 1 at the published exponent in 30 features.
 AUTO_EXPONENT = 1.0
 AUTO_NEIGHBOURS = 5
-# K-means starts from rows picked among this many, or 16 per cluster if that is more.
-START_CANDIDATES = 4000
+# K-means is fitted on this many rows, or on this many per cluster if that is more.
+FIT_ROWS, FIT_ROWS_PER_CLUSTER = 6000, 20
+# A lone row is a stray if its nearest class row is this many times farther than is usual.
+STRAY_DISTANCE = 5
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,13 @@ class KMeansSmote:
         self, sample: Sample, grown: list[int], rng: np.random.Generator
     ) -> list[Clustering]:
         """Cluster the rows of all classes, once."""
-        root = round(math.sqrt(sample.class_sizes[grown].max()))
+        root = round(CLUSTERS_PER_ROOT * math.sqrt(sample.class_sizes[grown].max()))
         n_clusters = self.options.clusters or min(max(root, FEWEST_CLUSTERS), MOST_CLUSTERS)
-        candidates = rng.permutation(len(sample.points))[: max(START_CANDIDATES, 16 * n_clusters)]
-        centres = kmeans(sample.points, spread_out_rows(sample.points[candidates], n_clusters, rng))
+        most_rows = max(FIT_ROWS, FIT_ROWS_PER_CLUSTER * n_clusters)
+        points = sample.points[_rows_to_fit(sample, [] if self.paper else grown, most_rows, rng)]
+        centres = kmeans(points, spread_out_rows(points, n_clusters, rng))
+        if self.options.clusters is None and not self.paper:
+            centres = _without_lone_rows(centres, sample.points[np.isin(sample.classes, grown)])
         return [Clustering(centres)] * len(grown)
 
     def grow(self, census: Census, n_new: int, rng: np.random.Generator) -> Growth:
@@ -56,11 +60,10 @@ class KMeansSmote:
         exponent = self._exponent()
         weight = allocation.log_sparsity(sizes[kept], spread[kept], exponent)
         share = np.zeros(len(sizes))
-        share[kept] = (
-            allocation.shares(weight)
-            if self.paper
-            else allocation.capped_shares(weight, sizes[kept])
-        )
+        share[kept] = allocation.shares(weight)
+        if not self.paper:
+            cap = allocation.DENSITY_CAP * allocation.fair_shares(sizes[kept], ratio[kept])
+            share[kept] = allocation.capped_shares(weight, cap)
         quota = allocation.quotas(share, n_new)
 
         n_neighbours = self.options.neighbors or AUTO_NEIGHBOURS
@@ -72,12 +75,8 @@ class KMeansSmote:
             "density_exponent": exponent,
             "neighbors": n_neighbours,
         }
-        notes: tuple[str, ...] = ()
-        if n_capped := int((allocation.shares(weight) > share[kept] * (1 + 1e-9)).sum()):
-            cap = f"{allocation.SHARE_CAP:g} times their share of the kept rows"
-            notes = (f"{n_capped} of the clusters were capped at {cap}",)
         new_rows = interpolate(members, quota, partners, rng)
-        return Growth(census.other_rows, ratio, verdict, spread, share, new_rows, chosen, notes)
+        return Growth(census.other_rows, ratio, verdict, spread, share, new_rows, chosen)
 
     def _grow_as_one_cluster(self, census: Census, n_new: int, rng: np.random.Generator) -> Growth:
         if self.options.clusters is not None:
@@ -122,3 +121,38 @@ class KMeansSmote:
         for rows, found in zip(clusters, self.mapper(search, clusters), strict=True):
             table[rows, : found.shape[1]] = found
         return table
+
+
+def _rows_to_fit(
+    sample: Sample, favoured: list[int], most: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Random rows, with the `favoured` classes repeated until they are half as many as the rest.
+
+    Otherwise the centres all go to the large class, and a rare one gets no cluster of its own.
+    """
+    rest = rng.permutation(np.flatnonzero(~np.isin(sample.classes, favoured)))[: most * 2 // 3]
+    rows = [rest]
+    for which in favoured:
+        own = rng.permutation(np.flatnonzero(sample.classes == which))
+        n_rows = max(
+            min(len(own), (most - len(rest)) // len(favoured)), len(rest) // 2 // len(favoured)
+        )
+        rows.append(np.resize(own, n_rows))
+    return np.concatenate(rows)
+
+
+def _without_lone_rows(centres: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """Drop each centre that holds just one of the class's rows, so that the row joins others.
+
+    Alone it would make nothing, and the class would lose its edges. Strays stay alone.
+    """
+    cluster = nearest(own, centres)
+    if not (np.bincount(cluster) == 1).any():
+        return centres
+    gap = distance(own, own[neighbours(own, 1)[:, 0]])
+    is_near = gap <= STRAY_DISTANCE * np.median(gap)
+    kept = np.arange(len(centres))
+    while len(lone := np.flatnonzero(is_near & (np.bincount(cluster)[cluster] == 1))):
+        kept = kept[kept != cluster[lone[0]]]
+        cluster[lone[0]] = kept[nearest(own[lone[:1]], centres[kept])[0]]
+    return np.asarray(centres[kept])

@@ -1,6 +1,7 @@
 """`--tune`: choose a method's settings by cross-validation on the training rows."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import product
@@ -69,22 +70,8 @@ def tune(dataset: Dataset, plan: Plan, settings: Settings, trial: Trial) -> Plan
     gains = scores - np.nan_to_num(scores[0])
     sure_gain = np.array([gain.mean() - standard_error(gain, trial.folds) for gain in gains])
     for at in np.argsort(-np.nan_to_num(sure_gain, nan=-np.inf), kind="stable"):
-        try:
-            return make_plan(
-                dataset, plan.study, candidates[at] if at else _spelled_out(plan), settings
-            )
-        except DataError:  # it passed on every fold, but not on the whole table
-            if not at:
-                break
+        if candidates[at] == plan.options:
+            break
+        with suppress(DataError):  # it may pass on every fold, but not on the whole table
+            return make_plan(dataset, plan.study, candidates[at], settings)
     return plan
-
-
-def _spelled_out(plan: Plan) -> MethodOptions:
-    """With the values that `auto` chose, unless they differ between classes."""
-    if len(plan.growths) > 1:
-        return plan.options
-    chosen: dict[str, Any] = next(iter(plan.growths.values())).chosen
-    return replace(
-        plan.options,
-        **{name: chosen[name] for name, value in asdict(plan.options).items() if value is None},
-    )

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from cksmote_cli.arrays import joined
+from cksmote_cli.arrays import joined, workable
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.executor import Executor
 from cksmote_cli.pipeline.new_rows import NewRows
@@ -12,6 +12,7 @@ from cksmote_cli.tables.table import MemoryPiece, Table, piece_bytes
 
 
 def in_memory(cells: pa.RecordBatch, executor: Executor) -> Dataset:
+    cells = cells.cast(workable(cells.schema))
     size = max(len(cells) * piece_bytes(cells.num_columns) // max(cells.nbytes, 1), 1)
     pieces = [MemoryPiece(cells.slice(start, size)) for start in range(0, len(cells), size)]
     table = Table("the table", cells.schema, pieces, cells.schema.names)

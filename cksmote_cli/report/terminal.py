@@ -109,7 +109,7 @@ def _balance(report: BalanceReport, folding: Folding) -> Iterator[RenderableType
     yield ""
     yield _roles(report.table, folding)
     if report.tuned is not None:
-        yield _line(f"--tune chose: {report.tuned or 'the defaults'}", "bold")
+        yield _line(f"--tune chose: {report.tuned}", "bold")
     yield from _remarks(report.notes, report.warnings, folding)
 
 

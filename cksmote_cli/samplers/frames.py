@@ -33,7 +33,7 @@ def to_arrow(column: pd.Series) -> pa.Array:
     try:
         array = pa.array(column)
     except (pa.ArrowException, TypeError, OverflowError):  # objects of several types
-        array = pa.array(column.astype(str), mask=column.isna().to_numpy())
+        array = pa.array(list(map(str, column)), pa.string(), mask=column.isna().to_numpy())
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 

@@ -95,7 +95,7 @@ class CsvPiece:
                 ),
             )
         except pa.ArrowInvalid as error:
-            self._check_quotes(raw)
+            self.check_quotes(raw)
             raise (
                 self._ragged(raw, ragged[0])
                 if ragged
@@ -104,7 +104,7 @@ class CsvPiece:
         # An unclosed quote puts a line break into a cell, unless it is on the file's last line.
         is_quoted = dialect.encode(dialect.quote) in raw
         if is_quoted and (_may_hold_line_break(table) or not utf8.endswith((b"\n", b"\r"))):
-            self._check_quotes(raw)
+            self.check_quotes(raw)
         return as_batch(table.slice(0, len(table) if utf8 else 0)), blank_lines
 
     def _as_utf8(self, raw: bytes) -> bytes:
@@ -119,7 +119,7 @@ class CsvPiece:
             raw = raw if dialect.encoding == "utf-8" else text.encode()
         return records.without_padding(raw, dialect) if dialect.padded or dialect.runs else raw
 
-    def _check_quotes(self, raw: bytes) -> None:
+    def check_quotes(self, raw: bytes) -> None:
         units = self.dialect.units(raw)
         if (position := records.unclosed_quote(units, self.dialect)) is not None:
             problem = "a quote opens here and is never closed. Close it, or double it inside quotes"

@@ -78,6 +78,9 @@ def open_csv(name: str, files: list[InputFile], options: ReadOptions, mapper: Ma
     blank = CsvPiece(
         first, dialect, schema, tuple(layout.names) if layout.header else None, 0, 0, 0
     )
+    if layout.header:
+        start = head.offset(layout.header.first_line)
+        replace(blank, start=start).check_quotes(first.read(start, head.offset(layout.data_line)))
     cuts = mapper(partial(_cut, blank, layout), files)
     return CsvTable(
         name=name,

@@ -100,7 +100,7 @@ def failing_as(action: str) -> Iterator[None]:
         yield
     except (BrokenPipeError, MemoryError):
         raise
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, UnicodeDecodeError, pa.ArrowException) as error:
         number = getattr(error, "errno", None)
         reason = os.strerror(number) if number else without_secrets(str(error)).strip()
         raise DataError(f"Cannot {action}: {reason.splitlines()[0].rstrip('.')}.") from error

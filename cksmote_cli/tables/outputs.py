@@ -52,6 +52,7 @@ class Outputs:
     """The outputs of one run. As a context manager, it removes whatever was not committed."""
 
     def __init__(self, inputs: list[Location]) -> None:
+        """`inputs` are the files being read, and the folders that they were found in."""
         self._inputs = inputs
         self._claimed: list[Output] = []
 
@@ -84,6 +85,10 @@ class Outputs:
             if _same_file(target, source) or _lies_in(source, target):
                 raise UsageError(
                     f"{target.name} is the input, which is never overwritten. Name another output."
+                )
+            if _lies_in(target, source):
+                raise UsageError(
+                    f"{target.name} is inside the input, so the next run would read it. Name another output."
                 )
         for other in (output.target for output in self._claimed):
             shared = _same_file(target, other) or _lies_in(target, other) or _lies_in(other, target)

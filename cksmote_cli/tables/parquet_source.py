@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from cksmote_cli.arrays import as_batch
+from cksmote_cli.arrays import as_batch, is_text, workable
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.tables.dialect import MAX_COLUMNS
 from cksmote_cli.tables.inputs import InputFile
@@ -37,6 +37,8 @@ class ParquetPiece:
     def read(self) -> Rows:
         with failing_as(f"read {self.file.name}"), _open(self.file, self.int96_unit) as reader:
             cells = as_batch(reader.read_row_groups(self.row_groups))
+            for column in cells.columns:
+                column.validate(full=is_text(column.type))  # damaged text would fail much later
         folders = [
             pa.repeat(pa.scalar(value, pa.string()).cast(self.schema.field(key).type), len(cells))
             for key, value in self.file.partition
@@ -117,12 +119,12 @@ def open_parquet(name: str, files: list[InputFile], mapper: Mapper) -> ParquetTa
     renamed = zip(fields, unique_names(given_names), strict=True)
     schema = pa.schema([field.with_name(name) for field, name in renamed], stored.metadata)
     index_names = (stored.pandas_metadata or {}).get("index_columns", [])
-    options = footers[0].writer_options
+    options, working_schema = footers[0].writer_options, workable(schema)
     return ParquetTable(
         name=name,
         schema=schema,
         pieces=[
-            ParquetPiece(file, groups, schema, unit)
+            ParquetPiece(file, groups, working_schema, unit)
             for file, footer in zip(files, footers, strict=True)
             for groups in _runs(footer.group_bytes, piece_bytes(len(schema)))
         ],

@@ -26,37 +26,46 @@ _NAMED_DELIMITERS = {
 _JUDGED_ROWS = 200
 _JUDGED_CELLS = 2000
 _EVIDENCE_BYTES = 1 << 16
+_EVIDENCE_BLOCKS, _EVIDENCE_LINES = 8, 1000
+_WORD_BREAKS = bytes.maketrans(b',;"', b"   ")
 _SCAN_BYTES = 1 << 20
 _WIDE_CHARACTERS = re.compile(rb"(\0[^\0]){2}|\0\0\0[^\0]\0\0\0")
 
 
 def encoding_evidence(file: InputFile) -> bytes:
-    """The file's first lines that are not plain ASCII, however far down they are."""
-    evidence = bytearray()
+    """The file's distinct words that are not plain ASCII, however far down they are.
+
+    A table is mostly digits and repeats, which would drown what its few accents have to say.
+    """
+    words: dict[bytes, None] = {}
     with failing_as(f"read {file.name}"), file.stream() as stream:
         block = stream.read(_SCAN_BYTES)
         if _WIDE_CHARACTERS.search(block, 0, 256):
             return bytes(block[:_EVIDENCE_BYTES])
-        while block and len(evidence) < _EVIDENCE_BYTES:
+        # The first words, usually column names, hint at the language.
+        context = b" ".join(re.findall(rb"[A-Za-z]{2,}", block[:200])[:12])
+        n_blocks = 0
+        while block and n_blocks < _EVIDENCE_BLOCKS:
             following = stream.read(_SCAN_BYTES)
             if not block.isascii():
-                *lines, unfinished = block.splitlines(keepends=True)
-                if lines and following:
-                    following = unfinished + following
-                else:
-                    lines.append(unfinished)
-                evidence += b"".join(line for line in lines if not line.isascii())
+                lines = block.splitlines()
+                if following and len(lines) > 1:  # the last line may stop inside a character
+                    following = lines.pop() + b"\n" * block.endswith((b"\n", b"\r")) + following
+                text = b" ".join([line for line in lines if not line.isascii()][:_EVIDENCE_LINES])
+                words |= dict.fromkeys(
+                    word for word in text.translate(_WORD_BREAKS).split() if not word.isascii()
+                )
+                n_blocks += 1
             block = following
-    return bytes(evidence)
+    return b" ".join([context, *words, b""]) if words else b""
 
 
 def guess_encoding(evidence: Iterable[bytes]) -> str | None:
     """None when the bytes are not text."""
     import chardet
 
-    return chardet.detect(b"".join(evidence), max_bytes=_EVIDENCE_BYTES, prefer_superset=True)[
-        "encoding"
-    ]
+    era = chardet.EncodingEra.MODERN_WEB  # or a lone accent may be taken for a DOS or Mac code page
+    return chardet.detect(b"".join(evidence), encoding_era=era, prefer_superset=True)["encoding"]
 
 
 def sniff_dialect(lines: list[str], encoding: str, delimiter: str | None) -> Dialect:

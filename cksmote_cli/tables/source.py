@@ -30,6 +30,7 @@ class Source:
     def __init__(self, addresses: list[str]) -> None:
         self.files = list_files(addresses)
         self.locations = [file.location for file in self.files]
+        self.locations += [Location.parse(name) for name in addresses if name != STANDARD_STREAM]
         self.name = (
             self.files[0].name if addresses[0] == STANDARD_STREAM else without_secrets(addresses[0])
         )

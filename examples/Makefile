@@ -1,0 +1,16 @@
+# Split, balance and train:  make DATA=churn.csv LABEL=churn
+DATA ?= churn.csv
+LABEL ?= churn
+PYTHON ?= python
+
+out/scores.txt: out/train.parquet out/test.parquet train.py
+	$(PYTHON) train.py out/train.parquet out/test.parquet out/report.json > $@
+	cat $@
+
+# One run makes all three files. Grouped targets (&:) need GNU Make 4.3.
+out/train.parquet out/test.parquet out/report.json &: $(DATA)
+	mkdir -p out
+	cksmote kmeans-smote $< --label '$(LABEL)' --quiet --report out/report.json \
+		--output out/train.parquet --test-size 0.2 --test-output out/test.parquet
+
+.DELETE_ON_ERROR:

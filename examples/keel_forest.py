@@ -1,0 +1,94 @@
+"""Rerun the C-K-SMOTE paper's experiment and draw it. From the project's root:
+
+    python -m examples.keel_forest FOLDER out.png [REPEATS]
+
+FOLDER holds the KEEL sets as CSV, with the class last. A 100-tree forest is scored in ten repeats
+of five folds, against SMOTE with three neighbours. Resampling sees only the training folds.
+"""
+
+import sys
+from pathlib import Path
+
+import matplotlib
+import pandas as pd
+from imblearn.metrics import geometric_mean_score
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline
+from matplotlib.figure import Figure
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import make_scorer, recall_score
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
+
+from cksmote_cli import CKSMOTE, KMeansSMOTE
+from cksmote_cli.report.plots import METHOD_COLOURS, STYLE
+
+SETS = (
+    "yeast1",
+    "yeast3",
+    "yeast4",
+    "ecoli1",
+    "ecoli3",
+    "ecoli4",
+    "page-blocks0",
+    "page-blocks-1-3_vs_4",
+)
+SAMPLERS = {
+    "smote": SMOTE(k_neighbors=3, random_state=0),
+    "kmeans-smote": KMeansSMOTE(n_jobs=1),
+    "ck-smote": CKSMOTE(n_jobs=1),
+}
+SCORERS = {
+    "G-mean": make_scorer(geometric_mean_score),
+    "TP rate": "recall",
+    "TN rate": make_scorer(recall_score, pos_label=0),
+}
+
+
+def score(path: Path, n_repeats: int) -> list[dict]:
+    table = pd.read_csv(path)
+    X, label = table.iloc[:, :-1], table.iloc[:, -1]
+    y = (label == label.value_counts().idxmin()).astype(int)
+    folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=n_repeats, random_state=0)
+    rows = []
+    for name, sampler in SAMPLERS.items():
+        model = make_pipeline(sampler, RandomForestClassifier(100, random_state=0))
+        found = cross_validate(
+            model, X, y, cv=folds, scoring=SCORERS, n_jobs=-1, error_score="raise"
+        )
+        means = {key: found[f"test_{key}"].mean() for key in SCORERS}
+        means["FP rate"] = 1 - means.pop("TN rate")
+        rows.append({"set": path.stem, "sampler": name} | means)
+    return rows
+
+
+def draw(results: pd.DataFrame, target: str) -> None:
+    figure = Figure(figsize=(11, 4), layout="constrained")
+    bars, rates = figure.subplots(1, 2, width_ratios=[3, 2])
+    for place, (name, rows) in enumerate(results.groupby("sampler", sort=False)):
+        colour = METHOD_COLOURS[name]
+        bars.bar(
+            [at + (place - 1) * 0.27 for at in range(len(rows))], rows["G-mean"], 0.27, color=colour
+        )
+        rates.scatter(rows["FP rate"], rows["TP rate"], color=colour, label=name, zorder=2)
+    for _, rows in results.groupby("set"):
+        rates.plot(rows["FP rate"], rows["TP rate"], color="#BFC3C7", linewidth=0.8, zorder=1)
+    names = results["set"].unique()
+    bars.set_xticks(range(len(names)), names, rotation=20, ha="right")
+    bars.set(title="G-mean", ylim=(0, 1))
+    rates.set(
+        xlabel="false-positive rate", ylabel="true-positive rate", title="A line joins one set"
+    )
+    rates.legend()
+    figure.savefig(target, dpi=110)
+
+
+if __name__ == "__main__":
+    folder, target, *repeats = sys.argv[1:]
+    paths = [path for name in SETS if (path := Path(folder, f"{name}.csv")).exists()]
+    if not paths:
+        sys.exit(f"{folder} holds none of {', '.join(SETS)} as a .csv file.")
+    results = pd.DataFrame([row for path in paths for row in score(path, int(*repeats or [10]))])
+    with matplotlib.rc_context(STYLE):
+        draw(results, target)
+    print(results.pivot(index="set", columns="sampler", values="G-mean").round(3).to_string(), "\n")
+    print(results.groupby("sampler", sort=False).mean(numeric_only=True).round(4).to_string())

@@ -1,0 +1,156 @@
+"""What the two methods promise, seen through the command line."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.neighbors import NearestNeighbors
+
+from benchmarks.geometry import blob_samplers, blobs_f1, share_astray
+from cksmote_cli import CKSMOTE, KMeansSMOTE
+from cksmote_cli.core.allocation import DENSITY_CAP, FAIR_CAP
+from tests.samples import floats, load, save
+
+
+def two_groups():
+    """At x = 0, 4 class rows one apart and 1 other; at x = 100, 2 class rows two apart; at 200, the rest."""
+    rows = [(0, y, "a") for y in range(4)] + [(0, 1.5, "b"), (100, 0, "a"), (100, 2, "a")]
+    rows += [(200, 0, "a"), (200, 1, "a")] + [(200, y / 10, "b") for y in range(37)]
+    return save(pd.DataFrame(rows, columns=["u", "v", "label"]))
+
+
+def test_the_paper_preset_gives_the_published_quotas(cksmote):
+    report = cksmote.report("kmeans-smote", two_groups(), "--preset", "paper", "--clusters", 3)
+    grown = report["classes"][1]
+    by_size = sorted(grown["clusters"], key=lambda c: c["ratio"])
+    assert [(c["class_rows"], c["other_rows"], c["kept"]) for c in by_size] == [
+        (2, 37, False),
+        (4, 1, True),
+        (2, 0, True),
+    ]
+    assert [c["spread"] for c in by_size] == pytest.approx([1, 10 / 6, 2])
+    # Sparsities (10/6)^2 / 4 = 25/36 and 2^2 / 2 = 72/36 share 30 rows as 7.7 and 22.3.
+    assert [c["new_rows"] for c in by_size] == [0, 8, 22]
+    assert (grown["settings"]["threshold"], grown["settings"]["density_exponent"]) == (1, 2)
+    assert not report["scaled"]
+
+
+def test_a_given_threshold_is_obeyed_and_its_failure_names_the_best_ratio(cksmote):
+    message = cksmote.fails(
+        "kmeans-smote", two_groups(), "--no-scale", "--clusters", 3, "--threshold", 5
+    )
+    assert "the best ratio is 3." in message
+
+
+def test_the_paper_preset_can_fail_where_auto_does_not(cksmote):
+    table = floats((500, 5)).assign(label=["a"] * 500 + ["b"] * 5)
+    assert "threshold 1;" in cksmote.fails("kmeans-smote", save(table), "--preset", "paper")
+    cksmote.ok("kmeans-smote", "in.csv", "--preset", "paper", "--threshold", 0)
+
+
+def test_one_cluster_is_smote(cksmote):
+    table = floats((3000, 30))
+    cksmote.ok(
+        "kmeans-smote",
+        save(table),
+        "--clusters",
+        1,
+        "--neighbors",
+        5,
+        "--no-scale",
+        "--provenance",
+        "p.csv",
+    )
+    own = table[table.label == "c1"]
+    nearest = NearestNeighbors(n_neighbors=5).fit(own.iloc[:, :-1].to_numpy()).kneighbors()[1]
+    rows, trace = own.index.to_numpy() + 1, load("p.csv")
+    expected = {(rows[seed], rows[partner]) for seed in range(30) for partner in nearest[seed]}
+    assert set(zip(trace.seed_row, trace.partner_row, strict=True)) == expected
+    assert set(trace.seed_row.value_counts()) == {99}
+    assert np.histogram(trace.gap, 4, (0, 1))[0] == pytest.approx([2970 / 4] * 4, rel=0.12)
+
+
+def test_partners_come_from_the_seeds_own_cluster(cksmote):
+    cksmote.ok(
+        "kmeans-smote",
+        save(floats((900, 40))),
+        "--neighbors",
+        30,
+        "--clusters",
+        40,
+        "--provenance",
+        "p.csv",
+    )
+    trace = load("p.csv")
+    cluster_of = dict(zip(trace.seed_row, trace.cluster, strict=True))
+    assert trace.cluster.nunique() > 1
+    assert (trace.partner_row.map(cluster_of) == trace.cluster).all()
+
+
+def test_no_cluster_exceeds_the_cap(cksmote):
+    flags = ["--clusters", 30, "--threshold", 0, "--density-exponent", 8]
+    clusters = cksmote.report("kmeans-smote", save(floats((3000, 300))), *flags)["classes"][1][
+        "clusters"
+    ]
+    kept = pd.DataFrame(clusters).query("kept")
+    assert (
+        1 < (kept.share / (kept.class_rows / kept.class_rows.sum())).max() <= FAIR_CAP * DENSITY_CAP
+    )
+
+
+def test_ck_smote_shares_by_size_and_takes_t1_from_t2(cksmote):
+    grown = cksmote.report("ck-smote", two_groups(), "--preset", "paper", "--t2", 10)["classes"][1]
+    assert sorted((c["class_rows"], c["new_rows"]) for c in grown["clusters"]) == [
+        (2, 7),
+        (2, 8),
+        (4, 15),
+    ]
+    assert grown["settings"]["t1"] == 15
+
+
+def test_ck_smote_drops_a_cluster_that_lies_among_the_others(cksmote):
+    grown = cksmote.report("ck-smote", two_groups(), "--no-scale", "--t2", 10)["classes"][1]
+    # The others weigh 2 * (3/4)^1.5 and 4 * (5/7)^1.5, and so share 30 rows as 10.49 and 19.51.
+    assert sorted((c["other_rows"], c["new_rows"]) for c in grown["clusters"]) == [
+        (0, 10),
+        (1, 20),
+        (37, 0),
+    ]
+
+
+def test_a_t2_that_parts_every_row_fails(cksmote):
+    assert "Raise --t2" in cksmote.fails("ck-smote", save(floats()), "--t2", 1e-6)
+
+
+@pytest.mark.parametrize("size", [2, 3, 4, 5])
+@pytest.mark.parametrize("seed", range(3))
+def test_auto_grows_a_tiny_scattered_class(cksmote, method, size, seed):
+    table = floats((200,), 6, seed).assign(label=["a"] * (200 - size) + ["b"] * size)
+    cksmote.ok(method, save(table), "-o", "out.csv")
+    assert set(load("out.csv").label.value_counts()) == {200 - size}
+
+
+def test_identical_rows_are_repeated_and_reported(cksmote, method):
+    table = floats()
+    table.loc[table.label == "c1", ["f0", "f1", "f2"]] = [0.1, 1 / 3, 7.0]
+    assert cksmote.report(method, save(table), "-o", "out.csv")["classes"][1]["repeats"] == 160
+    assert len(load("out.csv")[240:].drop_duplicates()) == 1
+
+
+@pytest.mark.parametrize(("sampler", "most"), [(KMeansSMOTE, 0.01), (CKSMOTE, 0.05)])
+def test_mislabelled_rows_seed_next_to_nothing(sampler, most):
+    assert np.mean([share_astray(sampler(random_state=s), s, 2000, 2, 6) for s in range(8)]) <= most
+
+
+@pytest.mark.parametrize("sampler", [KMeansSMOTE, CKSMOTE])
+def test_a_single_stray_joins_no_group(sampler):
+    assert (
+        max(share_astray(sampler(random_state=s), s, 1000, 2, 6, n_strays=1) for s in range(8))
+        < 0.002
+    )
+
+
+def test_kmeans_smote_does_not_bridge_the_three_blobs():
+    def mean_f1(name):
+        return np.mean([blobs_f1(blob_samplers(seed)[name], seed) for seed in range(8)])
+
+    assert mean_f1("kmeans-smote") > mean_f1("SMOTE, 20 neighbours") + 0.2

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from tests.samples import floats, load, mixed, read, save
+
+SPLIT = ["-l", "churn", "-o", "train.csv", "--test-size", 0.25, "--test-output", "test.csv"]
+
+
+def test_each_record_goes_to_one_side_with_its_bytes_and_order(cksmote, method):
+    cksmote.ok(method, save(mixed(), float_format="%.3f", lineterminator="\r\n"), *SPLIT)
+    header, *records = read("in.csv").splitlines(keepends=True)
+    test, train = (read(name).splitlines(keepends=True) for name in ("test.csv", "train.csv"))
+    assert test == [header, *(record for record in records if record in test)]
+    assert train[:226] == [header, *(record for record in records if record not in test)]
+    assert load("test.csv").churn.value_counts().to_dict() == {"no": 60, "yes": 15}
+    assert load("train.csv").churn.value_counts().to_dict() == {"no": 180, "yes": 180}
+
+
+@pytest.mark.parametrize("flags", [[], ["--tune", "--classifier", "tree"]])
+def test_changing_held_out_values_changes_no_new_row(cksmote, method, flags):
+    table = mixed()
+    cksmote.ok(method, save(table), *SPLIT, *flags)
+    before = read("train.csv")
+    held = table.customer_id.isin(load("test.csv").customer_id)
+    table.loc[held, ["age", "income", "plan"]] = [-5000, 1e7 + 0.123456, "unheard of"]
+    cksmote.ok(method, save(table), *SPLIT, *flags)
+    assert read("train.csv") == before
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_fresh_ids_miss_both_parts(cksmote, seed):
+    cksmote.ok("ck-smote", save(mixed(40)), *SPLIT, "--seed", seed)
+    ids = [*load("train.csv").customer_id, *load("test.csv").customer_id]
+    assert len(set(ids)) == len(ids)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_group_stays_on_one_side(cksmote, method, seed):
+    table = mixed(600, seed).assign(patient=np.random.default_rng(seed).integers(0, 150, 600))
+    cksmote.ok(method, save(table), *SPLIT, "--group", "patient", "--seed", seed)
+    test = load("test.csv")
+    assert set(test.patient).isdisjoint(load("train.csv").patient)
+    assert test.churn.value_counts().tolist() == pytest.approx([120, 30], abs=4)
+
+
+def test_a_class_too_small_to_test_is_warned_of(cksmote):
+    result = cksmote.ok("ck-smote", save(floats((50, 2))), *SPLIT[2:], "-q")
+    assert "no row of 'c1'" in result.err
+
+
+def test_both_parts_get_the_same_parquet_types(cksmote):
+    table = mixed().astype({"age": object})
+    table.loc[7, "age"] = 30.5
+    for seed in range(4):
+        cksmote.ok(
+            "ck-smote",
+            save(table),
+            "-l",
+            "churn",
+            "-o",
+            "a.parquet",
+            "--test-size",
+            0.5,
+            "--test-output",
+            "b.parquet",
+            "--seed",
+            seed,
+        )
+        assert load("a.parquet").dtypes.equals(load("b.parquet").dtypes)
+
+
+def test_half_of_a_split_is_refused(cksmote):
+    assert "--test-output" in cksmote.fails("ck-smote", save(floats()), "--test-size", 0.2, code=2)

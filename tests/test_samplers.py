@@ -1,0 +1,84 @@
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from imblearn.pipeline import make_pipeline
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+
+from cksmote_cli import CKSMOTE, KMeansSMOTE
+from tests.samples import floats, load, mixed, save
+
+
+@pytest.fixture
+def sampler(method):
+    return {"kmeans-smote": KMeansSMOTE, "ck-smote": CKSMOTE}[method]
+
+
+def test_a_sampler_makes_the_commands_rows(cksmote, method, sampler):
+    table = mixed()
+    cksmote.ok(method, save(table), "-l", "churn", "--seed", 7, "-o", "out.csv")
+    X, y = sampler(random_state=7).fit_resample(table.drop(columns="churn"), table.churn)
+    pd.testing.assert_frame_equal(X.assign(churn=y), load("out.csv"), check_exact=True)
+
+
+def test_a_frames_dtypes_are_kept_and_it_is_left_alone(sampler):
+    table = mixed()
+    X = table.drop(columns="churn").astype(
+        {"age": "Int16", "income": "float32", "plan": "category"}
+    )
+    X = X.assign(
+        joined=pd.to_datetime(X.joined).dt.tz_localize("UTC"),
+        flag=X.age > 40,
+        objects=[1, "a", None] * 100,
+        lists=[[n] for n in range(300)],
+        money=[Decimal(n * n % 97) / 4 for n in range(300)],
+        boxed=pd.Series(np.arange(300) % 17, dtype=object),
+        arrow=X.age.astype("uint8[pyarrow]"),
+    ).set_axis(np.arange(300)[::-1])
+    X.loc[:30, "age"] = pd.NA
+    before = X.copy(deep=True)
+    new_X, new_y = sampler().fit_resample(X, table.churn.astype("category"))
+    pd.testing.assert_frame_equal(X, before)
+    pd.testing.assert_frame_equal(new_X[:300], X.reset_index(drop=True))
+    assert (new_y.dtype, new_y.name, set(new_y.value_counts())) == ("category", "churn", {240})
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "int32", "object"])
+def test_arrays_come_back_as_arrays(sampler, dtype):
+    table = floats()
+    X = (table.iloc[:, :3].to_numpy() * 100).astype(dtype)
+    new_X, new_y = sampler(counts={1: 77}).fit_resample(
+        X, (table.label == "c1").astype(int).tolist()
+    )
+    assert (new_X.dtype, new_X.shape, new_y.shape, new_y.sum()) == (X.dtype, (277, 3), (277,), 77)
+    assert (new_X[:240] == X).all()
+    assert new_X.flags.writeable
+
+
+def test_columns_are_pinned_by_name_or_position(sampler):
+    table = floats().round()
+    fitted = sampler(categorical=["f0"], carry=[2]).fit(table.iloc[:, :3], table.label)
+    assert fitted.roles_ == {"f0": "category", "f1": "number", "f2": "carry"}
+
+
+def test_it_clones_and_is_searched_in_a_pipeline(sampler):
+    table = floats()
+    assert clone(sampler(ratio=0.5)).get_params()["ratio"] == 0.5
+    steps = make_pipeline(sampler(), LogisticRegression())
+    search = GridSearchCV(
+        steps, {f"{sampler.__name__.lower()}__ratio": [0.5, 1]}, cv=3, error_score="raise"
+    )
+    assert len(search.fit(table.iloc[:, :3], table.label).predict(table.iloc[:, :3])) == 240
+    assert search.best_score_ > 0.8
+
+
+def test_bad_input_raises_a_value_error(sampler):
+    with pytest.raises(ValueError, match="3 rows and y has 2"):
+        sampler().fit_resample(np.zeros((3, 2)), [0, 1])
+    with pytest.raises(ValueError, match="one class"):
+        sampler().fit_resample(np.eye(3), [1, 1, 1])
+    with pytest.raises(ValueError, match="no data rows"):
+        sampler().fit_resample(np.zeros((0, 2)), [])
