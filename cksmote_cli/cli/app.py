@@ -1,5 +1,6 @@
 """The commands and their help."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -147,4 +148,6 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     process.prepare()
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # spares the interpreter a last search for garbage
+    sys.exit(code)

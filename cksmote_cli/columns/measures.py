@@ -71,7 +71,7 @@ def find_decimals(values: np.ndarray, stored: np.dtype) -> int | None:
     A few computed cells, such as 11.4333333333333 among tenths, do not set it.
     """
     decimals = _decimals_of_all(values, stored)
-    if stored == np.float64 and (decimals is None or decimals > _TYPED_DIGITS // 2):
+    if stored == np.float64 and (decimals is None or decimals > _TYPED_DIGITS - 3):
         with np.errstate(all="ignore"):
             digits = values * 10 ** (_TYPED_DIGITS - np.ceil(np.log10(np.abs(values))))
             computed = np.abs(digits - np.rint(digits)) > 1e-3

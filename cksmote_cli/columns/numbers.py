@@ -1,6 +1,7 @@
 """Read cells as numbers, however they are spelled."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -42,51 +43,57 @@ _EVIDENCE_CELLS = 2000
 
 @dataclass(frozen=True)
 class Numbers:
-    """`values` is NaN where a cell is missing, infinite or a stray, which is any other text."""
+    """`values` is NaN where a cell is missing, infinite or a stray, which is any other text.
+
+    `strays` has their positions. `is_plain` says that every cell was a bare number or empty.
+    """
 
     values: np.ndarray
-    n_strays: int = 0
-    first_stray: str | None = None
+    strays: np.ndarray = field(default_factory=lambda: np.zeros(0, np.intp))
+    is_plain: bool = True
 
     @property
     def fits(self) -> bool:
         """Whether nearly all cells that say anything are numbers."""
         n_numbers = int(np.isfinite(self.values).sum())
-        return self.n_strays <= max(n_numbers // 19, n_numbers >= 5)
+        return len(self.strays) <= max(n_numbers // 19, n_numbers >= 5)
 
 
 @dataclass(frozen=True)
 class Notation:
-    """`decimal` settles cells such as 1,234. One that fits only the other mark is read that way."""
+    """`decimal` settles cells such as 1,234. One that fits only the other mark is read that way.
+
+    `is_plain` is only a hint: a cast that fails pays for every bad cell, so it is not tried
+    on a column that is known to have some.
+    """
 
     decimal: str = "."
     na: tuple[str, ...] = ()
+    is_plain: bool = True
 
-    def read(self, column: pa.Array) -> Numbers:
-        if not is_text(column.type):
-            return Numbers(self._finite(column.cast(pa.float64(), safe=False)))
-        text = column.cast(pa.string())
-        pointed = _swap_marks(text) if self.decimal == "," else text
-        try:
-            # A cast that fails pays for every bad cell, so a few cells go first.
-            pointed.slice(0, _PROBE_CELLS).cast(pa.float64())
-            return Numbers(self._finite(pointed.cast(pa.float64())))
-        except pa.ArrowInvalid:
-            return self._read_untidy(text, pointed)
+    def read(self, cells: pa.Array | pa.ChunkedArray) -> Numbers:
+        if not is_text(cells.type):
+            return Numbers(self._finite(cells.cast(pa.float64(), safe=False)))
+        pointed = _swap_marks(cells) if self.decimal == "," else cells
+        if self.is_plain:
+            with suppress(pa.ArrowInvalid):
+                return Numbers(self._finite(pointed.cast(pa.float64())))
+        return self._read_untidy(_as_one(pointed))
 
-    def _read_untidy(self, text: pa.Array, pointed: pa.Array) -> Numbers:
+    def _read_untidy(self, pointed: pa.Array) -> Numbers:
         plain = pc.match_substring_regex(pointed, _PLAIN)
         values = _floats(pc.if_else(plain, pointed, None).cast(pa.float64())).copy()
         odd = np.flatnonzero(as_mask(pc.invert(plain)))
-        codes, spelled = encode(text.take(odd))
-        tidy = _tidy(_swap_marks(spelled) if self.decimal == "," else spelled)
+        codes, spelled = encode(pointed.take(odd))
+        tidy = _tidy(spelled)
         found = _floats(pc.coalesce(_with_point(tidy), _with_point(_swap_marks(tidy))))
-        tokens = pa.array([*MISSING, *(token.strip().lower() for token in self.na)])
-        missing = as_mask(pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(spelled)), tokens))
         values[odd] = found[codes]
-        strays = np.isnan(found) & ~missing
-        first_stray = spelled[int(strays.argmax())].as_py() if strays.any() else None
-        return Numbers(self._finite(pa.array(values)), int(strays[codes].sum()), first_stray)
+        words = pc.utf8_lower(
+            pc.utf8_trim_whitespace(_swap_marks(spelled) if self.decimal == "," else spelled)
+        )
+        tokens = pa.array([*MISSING, *(token.strip().lower() for token in self.na)])
+        is_stray = np.isnan(found) & ~as_mask(pc.is_in(words, tokens))
+        return Numbers(self._finite(pa.array(values)), odd[is_stray[codes]], is_plain=False)
 
     def _finite(self, floats: pa.Array) -> np.ndarray:
         values = _floats(floats)
@@ -101,7 +108,13 @@ def _floats(floats: pa.Array) -> np.ndarray:
     return np.asarray(floats.to_numpy(zero_copy_only=False))
 
 
-def _swap_marks(text: pa.Array) -> pa.Array:
+def _as_one(text: pa.Array | pa.ChunkedArray) -> pa.Array:
+    text = text.cast(pa.string())
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def _swap_marks(text: pa.Array | pa.ChunkedArray) -> pa.Array:
+    text = _as_one(text)
     validity, offsets, data = text.buffers()
     if data is None:
         return text
@@ -135,7 +148,7 @@ def could_be_numbers(text: pa.Array, na: tuple[str, ...]) -> bool:
     """A quick look at cells from all over the column, to spare most text the full reading."""
     probe = text.take(np.arange(0, len(text), max(1, len(text) // _PROBE_CELLS)))
     numbers = Notation(na=na).read(probe)
-    return numbers.n_strays <= int(np.isfinite(numbers.values).sum()) + 1
+    return len(numbers.strays) <= int(np.isfinite(numbers.values).sum()) + 1
 
 
 def decimal_marks(columns: dict[str, pa.Array], *, comma_delimited: bool) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Decide from a sample what each column is: a number, a category, an id, or carried along."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,6 @@ from cksmote_cli.columns.numbers import Notation, could_be_numbers, decimal_mark
 from cksmote_cli.columns.values import encode, fold, spellings
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.settings import ROLE_FLAGS, ColumnOptions, Role
-from cksmote_cli.tasks import Mapper
 
 # Enough for countries and makes; towns and product codes are carried.
 MOST_LEVELS = 250
@@ -60,7 +59,9 @@ class _Evidence:
         self.cells = cells.cast(pa.string()) if is_text(cells.type) else cells
         self.is_text = is_text(cells.type)
         self.reading = notation.read(cells) if notation else None
-        self.notation = notation if self.reading and self.reading.fits else None
+        self.notation = None
+        if notation and self.reading and self.reading.fits:
+            self.notation = replace(notation, is_plain=self.reading.is_plain)
 
     @cached_property
     def numbers(self) -> np.ndarray:
@@ -94,9 +95,9 @@ class _Evidence:
 
 
 def assign_roles(
-    sample: pa.RecordBatch, origin: Origin, options: ColumnOptions, mapper: Mapper = map
-) -> tuple[list[Column], dict[int, np.ndarray]]:
-    """The columns, and the sample's values in each number column."""
+    sample: pa.RecordBatch, origin: Origin, options: ColumnOptions
+) -> tuple[list[Column], np.ndarray]:
+    """The columns, and the sample's (number columns, n) values."""
     notations = _notations(sample, origin, options)
 
     def decide(index: int) -> tuple[Column, np.ndarray | None]:
@@ -109,12 +110,12 @@ def assign_roles(
         # Codes such as 007 and 7 are different values, although both read as the number 7.
         is_code = role is Role.CATEGORY and seen.n_values > 2
         values = seen.reading.values if seen.reading and role is Role.NUMBER else None
-        is_numbers = role is Role.NUMBER or (seen.n_values and not is_code)
+        is_numbers = seen.notation and (role is Role.NUMBER or (seen.n_values and not is_code))
         return Column(index, name, role, reason, seen.notation if is_numbers else None), values
 
-    decided = list(mapper(decide, range(sample.num_columns)))
-    numbers = {column.index: values for column, values in decided if values is not None}
-    return [column for column, _ in decided], numbers
+    decided = [decide(index) for index in range(sample.num_columns)]
+    numbers = [values for _, values in decided if values is not None]
+    return [column for column, _ in decided], np.array(numbers).reshape(len(numbers), len(sample))
 
 
 def _notations(
@@ -232,7 +233,7 @@ def _checked(role: Role, name: str, seen: _Evidence) -> Role:
     """A pinned role that the data does not fit fails the run."""
     kind, problem = seen.cells.type, None
     if role is Role.NUMBER and not seen.notation:
-        stray = seen.reading and seen.reading.first_stray
+        stray = seen.reading and seen.cells[int(seen.reading.strays[0])].as_py()
         problem = f"it holds text such as {quoted(stray)}" if stray else f"its type is {kind}"
     elif (role is Role.CATEGORY and is_nested(kind)) or (
         role is Role.ID and not (seen.is_text or is_numeric(kind))

@@ -19,13 +19,6 @@ _FARTHEST = 1e9
 
 
 @dataclass(frozen=True)
-class _Axis:
-    index: int
-    centre: float
-    unit: float
-
-
-@dataclass(frozen=True)
 class _Levels:
     """`places` is (dimensions, levels + 1); its last column, the centre, is for missing or unseen."""
 
@@ -70,53 +63,52 @@ def _level_places(n_levels: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Space:
-    axes: list[_Axis]
+    """`axes` are the number columns, each with a `centre` and a `unit`. Categories follow them."""
+
+    axes: list[Column]
+    centre: np.ndarray
+    unit: np.ndarray
     categories: list[_Levels]
     scaled: bool
 
     @classmethod
     def fit(
-        cls,
-        columns: list[Column],
-        sample: pa.RecordBatch,
-        numbers: dict[int, np.ndarray],
-        scaled: bool,
+        cls, columns: list[Column], sample: pa.RecordBatch, numbers: np.ndarray, scaled: bool
     ) -> "Space":
-        axes = []
-        for index, values in numbers.items():
+        centre, unit = np.zeros((2, len(numbers)))
+        for at, values in enumerate(numbers):
             values = values[np.isfinite(values)]
             size = float(np.abs(values).max(initial=0)) or 1.0  # keeps squares from overflowing
             values = values / size if len(values) else np.zeros(1)
-            unit = size * float(values.std()) or size
-            axes.append(_Axis(index, size * float(values.mean()), unit if scaled else 1.0))
+            centre[at] = size * values.mean()
+            unit[at] = (size * values.std() or size) if scaled else 1
         categories = [
             _Levels.fit(column, sample.column(column.index))
             for column in columns
             if column.role is Role.CATEGORY
         ]
-        return cls(axes, categories, scaled)
+        axes = [column for column in columns if column.role is Role.NUMBER]
+        return cls(axes, centre, unit, categories, scaled)
 
     @property
     def n_features(self) -> int:
         return len(self.axes) + len(self.categories)
 
-    def points(self, cells: pa.RecordBatch, numbers: dict[int, np.ndarray]) -> np.ndarray:
+    def points(self, cells: pa.RecordBatch, numbers: np.ndarray) -> np.ndarray:
         """(n, d) points, stored column by column. A missing cell lies at its column's centre.
 
         Rounding standardised values to single precision also removes the last-bit differences
         that a change of unit leaves, which would otherwise break ties another way.
         """
-        n_dimensions = len(self.axes) + sum(len(levels.places) for levels in self.categories)
-        dtype = np.float32 if self.scaled else np.float64
-        points = np.zeros((max(n_dimensions, 1), len(cells)), dtype)
+        start = len(self.axes)
+        n_dimensions = start + sum(len(levels.places) for levels in self.categories)
+        points = np.zeros((max(n_dimensions, 1), len(cells)), "f4" if self.scaled else "f8")
+        measured = points[:start]
         with np.errstate(over="ignore"):
-            for row, axis in zip(points, self.axes, strict=False):
-                np.divide(numbers[axis.index] - axis.centre, axis.unit, out=row)
-        measured = points[: len(self.axes)]
+            np.divide(numbers - self.centre[:, None], self.unit[:, None], out=measured)
         np.copyto(measured, 0, where=np.isnan(measured))
         farthest = _FARTHEST if self.scaled else _FARTHEST**16
         measured.clip(-farthest, farthest, out=measured)
-        start = len(self.axes)
         for levels in self.categories:
             stop = start + len(levels.places)
             levels.place(cells.column(levels.column.index), points[start:stop])

@@ -80,7 +80,7 @@ class Spelling:
                 text, "0" * (self.fixed - decimals), "" if decimals else "."
             )
         elif decimals and self.fixed != decimals:
-            text = self._trimmed(text, units % 10**decimals == 0)
+            text = self._trimmed(text, units // 10**decimals * 10**decimals == units)
         elif not decimals and self.always_point:
             text = pc.binary_join_element_wise(text, "0", ".")
         return self.dressed(text)

@@ -42,7 +42,7 @@ def _number_types(column: Column, text: pa.Array) -> list[pa.DataType]:
         and column.role is not Role.LABEL
     ):
         return []  # in a text column, NA is text
-    if numbers.n_strays or _holds_codes(column, text):
+    if len(numbers.strays) or _holds_codes(column, text):
         return []
     large = np.abs(values) >= 2**53
     is_whole = not (values != np.rint(values))[filled].any() and not _count(

@@ -60,8 +60,9 @@ class Bench:
         surveyed = survey(dataset, label, settings.seed, SampleSize(trial.max_rows, CLASS_ROWS))
         studied = study(dataset, surveyed, settings)
         names, sizes = studied.classes.names, studied.classes.sizes
+        numbers = iter(studied.numbers)
         features = {
-            str(c.index): pa.array(studied.numbers[c.index])
+            str(c.index): pa.array(next(numbers))
             if c.role is Role.NUMBER
             else surveyed.sample.column(c.index)
             for c in studied.columns

@@ -26,14 +26,14 @@ class Pool:
     classes: np.ndarray
     cluster: np.ndarray
     points: np.ndarray
-    numbers: dict[int, np.ndarray]
+    numbers: np.ndarray
 
 
 @dataclass(frozen=True)
 class Assignment:
     """`other_rows` counts, for each grown class, the rows of other classes in its clusters."""
 
-    facts: list[Facts]
+    facts: Facts
     id_spans: dict[int, Span]
     other_rows: dict[int, np.ndarray]
     pool: Pool
@@ -72,7 +72,7 @@ def _assign_chunk(task: _Task, chunk: Chunk) -> Assignment:
         other_rows[which] = n_within - np.bincount(nearest[own][within[own]], minlength=n_clusters)
 
     rows = np.flatnonzero(cluster >= 0)
-    values = {axis.index: numbers[axis.index][rows] for axis in task.space.axes}
+    values = numbers.take(rows, axis=1)
     pool = Pool(
         cells.take(rows), positions[rows], classes[rows], cluster[rows], points[rows], values
     )
@@ -82,14 +82,14 @@ def _assign_chunk(task: _Task, chunk: Chunk) -> Assignment:
 def assign(dataset: Dataset, study: Study, clusterings: dict[int, Clustering]) -> Assignment:
     task = _Task(study.columns, study.space, study.ids, study.survey.classes, clusterings)
     results = dataset.executor.map(partial(_assign_chunk, task), dataset.chunks)
-    facts = [Facts()] * len(study.columns)
+    facts = Facts.of_nothing(len(study.columns))
     spans: dict[int, Span] = {}
     other_rows = {
         which: np.zeros(len(found.centres), np.int64) for which, found in clusterings.items()
     }
     pools = []
     for part in dataset.finish(results, "Clustering"):
-        facts = [before + later for before, later in zip(facts, part.facts, strict=True)]
+        facts += part.facts
         for index, (least, most) in part.id_spans.items():
             known = spans.get(index, (least, most))
             spans[index] = min(known[0], least), max(known[1], most)
@@ -106,8 +106,5 @@ def _merged(pools: list[Pool]) -> Pool:
         classes=np.concatenate([pool.classes for pool in pools]),
         cluster=np.concatenate([pool.cluster for pool in pools]),
         points=np.concatenate([pool.points for pool in pools]),
-        numbers={
-            at: np.concatenate([pool.numbers.pop(at) for pool in pools])
-            for at in list(pools[0].numbers)
-        },
+        numbers=np.concatenate([pool.numbers for pool in pools], axis=1),
     )

@@ -101,7 +101,7 @@ def _write_tables(dataset: Dataset, plan: Plan, destinations: Destinations) -> C
         return Layout.of(table, studied, target.kind, types, destinations.synthetic_column, n_rows)
 
     layout = layout_for(main, n_originals + int(plan.needed.sum()))
-    new_rows = NewRows.of(plan, layout.typed(plan.assignment.pool.cells), executor.map_here)
+    new_rows = NewRows.of(plan, layout.typed(plan.assignment.pool.cells))
     if test:
         test_layout = layout_for(test, studied.survey.n_rows - n_originals)
         held_out = write.originals(test_layout, dataset.chunks, held_out=True, last_use=False)

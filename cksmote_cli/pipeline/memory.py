@@ -22,7 +22,7 @@ def in_memory(cells: pa.RecordBatch, executor: Executor) -> Dataset:
 def all_new_rows(plan: Plan, executor: Executor) -> tuple[pa.RecordBatch, np.ndarray]:
     """The new rows, and the row of the table that is the parent of each."""
     real = plan.assignment.pool.cells
-    new_rows = NewRows.of(plan, real, executor.map_here)
+    new_rows = NewRows.of(plan, real)
     built = [cells for cells, _ in executor.map_here(new_rows.build, new_rows.blocks)]
     parents = [new_rows.positions[new_rows.steps(block).parent] for block in new_rows.blocks]
     return joined([real.slice(0, 0), *built]), np.concatenate([np.zeros(0, np.intp), *parents])

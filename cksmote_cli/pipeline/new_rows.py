@@ -6,15 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.columns.builder import Builder
-from cksmote_cli.columns.measures import Measure, Observed, Steps, measure
+from cksmote_cli.columns.measures import Observed, Steps, measure
 from cksmote_cli.columns.values import encode
 from cksmote_cli.core.interpolation import Interpolation
 from cksmote_cli.pipeline.plan import Plan
-from cksmote_cli.tasks import Mapper
 
 # A block's cells fit the processor's cache column by column, and a few blocks fit any memory.
 BLOCK_CELLS = 700_000
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 24 << 20
 _FEWEST_BLOCK_ROWS = 4000  # each column of a block has a fixed cost
 _ALL = slice(None)
 
@@ -59,7 +58,7 @@ class NewRows:
     blocks: list[Block]
 
     @classmethod
-    def of(cls, plan: Plan, real: pa.RecordBatch, mapper: Mapper = map) -> "NewRows":
+    def of(cls, plan: Plan, real: pa.RecordBatch) -> "NewRows":
         """`real` is the plan's pool, in the types that the new rows are to have."""
         study, pool = plan.study, plan.assignment.pool
         label = study.classes.label.index
@@ -79,15 +78,15 @@ class NewRows:
             growth.interpolation.neighbours is None for growth in plan.growths.values()
         )
 
-        def measure_column(index: int) -> Measure:
-            notation = study.columns[index].notation
-            assert notation is not None
-            observed = Observed(real.column(index), pool.numbers[index])
-            return measure(
-                observed, study.numbers[index], notation.decimal, centre if uses_centres else None
+        measures = {}
+        for column, values, sampled in zip(
+            study.space.axes, pool.numbers, study.numbers, strict=True
+        ):
+            assert column.notation is not None
+            observed = Observed(real.column(column.index), values)
+            measures[column.index] = measure(
+                observed, sampled, column.notation.decimal, centre if uses_centres else None
             )
-
-        measures = dict(zip(pool.numbers, mapper(measure_column, list(pool.numbers)), strict=True))
         n_new = int(plan.needed.sum())
         ids = {
             index: fresh.after(plan.assignment.id_spans[index], n_new, real.field(index).type)

@@ -46,11 +46,10 @@ def scene_of(plans: list[Plan]) -> Scene:
 
 def _projection(plan: Plan, points: np.ndarray) -> tuple[Projection, tuple[str, str]]:
     """Two number columns are drawn as they are; anything more, on its principal components."""
-    space, columns = plan.study.space, plan.study.columns
+    space = plan.study.space
     if len(space.axes) == 2 and not space.categories:
-        unit, centre = np.array([(axis.unit, axis.centre) for axis in space.axes]).T
-        first, second = (columns[axis.index].name for axis in space.axes)
-        return lambda rows: rows * unit + centre, (first, second)
+        first, second = (column.name for column in space.axes)
+        return lambda rows: rows * space.unit + space.centre, (first, second)
     if points.shape[1] == 1:
         return lambda rows: np.pad(rows, ((0, 0), (0, 1))), ("the only feature", "")
     from sklearn.decomposition import PCA

@@ -63,11 +63,11 @@ def group_column(dataset: Dataset, settings: Settings, label: Label) -> int | No
 
 @dataclass(frozen=True)
 class Study:
-    """`numbers` and `points` are those of the survey's sample."""
+    """The (number columns, n) `numbers` and (n, d) `points` are those of the survey's sample."""
 
     survey: Survey
     columns: list[Column]
-    numbers: dict[int, np.ndarray]
+    numbers: np.ndarray
     space: Space
     points: np.ndarray
     ids: dict[int, FreshIds]
@@ -83,7 +83,7 @@ def study(dataset: Dataset, surveyed: Survey, settings: Settings) -> Study:
         surveyed.classes.check_usable()
     sample = surveyed.sample
     origin = _origin(dataset, surveyed, settings)
-    columns, numbers = assign_roles(sample, origin, settings.columns, dataset.executor.map_here)
+    columns, numbers = assign_roles(sample, origin, settings.columns)
     space = Space.fit(columns, sample, numbers, settings.scaled)
     ids = {c.index: FreshIds.like(c, sample.column(c.index)) for c in columns if c.role is Role.ID}
     return Study(

@@ -16,7 +16,7 @@ from cksmote_cli.settings import Role
 from cksmote_cli.tables.table import Table
 
 
-def table_report(table: Table, study: Study, facts: list[Facts]) -> TableReport:
+def table_report(table: Table, study: Study, facts: Facts) -> TableReport:
     classes = study.survey.classes
     dialect = dict(table.description)
     if any(column.notation and column.notation.decimal == "," for column in study.columns):
@@ -31,18 +31,16 @@ def table_report(table: Table, study: Study, facts: list[Facts]) -> TableReport:
         label=classes.label.name if classes else None,
         columns=[
             ColumnReport(
-                c.name,
-                c.role,
-                c.reason,
-                n_unlabelled if c.role is Role.LABEL else f.n_missing,
-                f.n_strays,
+                c.name, c.role, c.reason, n_unlabelled if c.role is Role.LABEL else missing, strays
             )
-            for c, f in zip(study.columns, facts, strict=True)
+            for c, missing, strays in zip(
+                study.columns, facts.n_missing.tolist(), facts.n_strays.tolist(), strict=True
+            )
         ],
     )
 
 
-def table_notes(study: Study, facts: list[Facts]) -> list[str]:
+def table_notes(study: Study, facts: Facts) -> list[str]:
     """Whatever was skipped, merged or sampled."""
     surveyed, notes = study.survey, []
     if surveyed.skipped:
@@ -61,12 +59,11 @@ def table_notes(study: Study, facts: list[Facts]) -> list[str]:
                 notes.append(
                     f"{', '.join(map(quoted, spelled[:6]))} are one class; --exact-labels keeps them apart."
                 )
-    for column, found in zip(study.columns, facts, strict=True):
-        if found.first_stray is not None:
-            notes.append(
-                f"In {quoted(column.name)}, text such as {quoted(found.first_stray)} counts as "
-                f"missing ({found.n_strays:,} of the cells)."
-            )
+    for index, stray in sorted(facts.first_stray.items()):
+        notes.append(
+            f"In {quoted(study.columns[index].name)}, text such as {quoted(stray)} counts as "
+            f"missing ({facts.n_strays[index]:,} of the cells)."
+        )
     if (surveyed.chance < 1).any():
         notes.append(
             f"Roles and cluster centres come from a sample of {len(surveyed.sample):,} rows; counts are exact."

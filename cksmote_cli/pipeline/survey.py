@@ -14,9 +14,9 @@ from cksmote_cli.errors import DataError
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 
 SAMPLE_ROWS = 20_000
-SAMPLE_CELLS = 2_000_000  # a wide table's sample has fewer rows, down to CLASS_ROWS
+SAMPLE_CELLS = 1_000_000  # a wide table's sample has fewer rows, down to CLASS_ROWS
 # Each class gives at least this many rows, or its even share of the sample if that is less.
-CLASS_ROWS = 2000
+CLASS_ROWS = 1000
 
 
 @dataclass(frozen=True)

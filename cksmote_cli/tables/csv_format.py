@@ -25,6 +25,8 @@ COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     ".bz2": bz2.compress,
     ".zst": lambda data: pa.compress(data, "zstd"),
 }
+# Joining more columns than this at once misses the processor's cache.
+_JOINED_COLUMNS = 32
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class CsvFormat:
             )
         ]
         columns[-1] = pc.binary_join_element_wise(columns[-1], "", dialect.line_end)
-        lines = text_bytes(pc.binary_join_element_wise(*columns, dialect.separator))
+        lines = text_bytes(_joined(columns, dialect.separator))
         if dialect.encoding != "utf-8":
             lines = _encode(str(lines, "utf-8"), dialect)
         return self._compress(lines)
@@ -124,6 +126,13 @@ class CsvFormat:
 
     def _compress(self, data: Any) -> Any:
         return COMPRESSORS[self.compression](data) if self.compression and len(data) else data
+
+
+def _joined(columns: list[pa.Array], separator: str) -> pa.Array:
+    while len(columns) > 1:
+        runs = (columns[at : at + _JOINED_COLUMNS] for at in range(0, len(columns), _JOINED_COLUMNS))
+        columns = [pc.binary_join_element_wise(*run, separator) for run in runs]
+    return columns[0]
 
 
 def _encode(text: str, dialect: Dialect) -> bytes:

@@ -118,7 +118,10 @@ def open_parquet(name: str, files: list[InputFile], mapper: Mapper) -> ParquetTa
     given_names = [field.name for field in fields]
     renamed = zip(fields, unique_names(given_names), strict=True)
     schema = pa.schema([field.with_name(name) for field, name in renamed], stored.metadata)
-    index_names = (stored.pandas_metadata or {}).get("index_columns", [])
+    try:
+        index_names = (stored.pandas_metadata or {}).get("index_columns", [])
+    except ValueError:
+        raise DataError(f"Cannot read {files[0].name}: its pandas metadata is damaged.") from None
     options, working_schema = footers[0].writer_options, workable(schema)
     return ParquetTable(
         name=name,

@@ -270,7 +270,10 @@ def test_a_totals_row_becomes_no_class(cksmote):
 @pytest.mark.parametrize("word", ["Größe", "it’s", "£5", "25°C", "Não", "5 €"])
 def test_a_lone_western_word_is_not_misread(cksmote, word):
     save(floats().assign(note=word), encoding="cp1252")
-    assert cksmote.inspect("in.csv")["table"]["dialect"]["encoding"] == "cp1252"
+    assert (
+        word.encode("cp1252").decode(cksmote.inspect("in.csv")["table"]["dialect"]["encoding"])
+        == word
+    )
 
 
 def test_a_class_called_total_is_data(cksmote):
