@@ -1,6 +1,7 @@
 """Pass 2: place every row in a cluster, and gather the rows of the classes being grown."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,8 @@ from cksmote_cli.columns.space import Space
 from cksmote_cli.core.clustering import Clustering
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.study import Study
+
+_SLICE_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -49,12 +52,22 @@ class _Task:
 
 
 def _assign_chunk(task: _Task, chunk: Chunk) -> Assignment:
+    """A Parquet row group can be huge, so a chunk is worked on in slices."""
     cells, positions = chunk.training()
-    facts, numbers = examine(task.columns, cells)
+    size = max(_SLICE_CELLS // cells.num_columns, 1)
+    starts = range(0, max(len(cells), 1), size)
+    found = _combined(
+        _assign_rows(task, cells.slice(at, size), positions[at : at + size]) for at in starts
+    )
     # Fresh ids must miss those of the held-out rows too.
     spans = {at: ids.span(chunk.rows().cells.column(at)) for at, ids in task.ids.items()}
+    return replace(found, id_spans=spans)
+
+
+def _assign_rows(task: _Task, cells: pa.RecordBatch, positions: np.ndarray) -> Assignment:
+    facts, numbers = examine(task.columns, cells)
     classes = task.classes.of_rows(cells) if task.classes else np.full(len(cells), UNLABELLED)
-    points = task.space.points(cells, numbers)
+    points = np.ascontiguousarray(task.space.points(cells, numbers))
 
     cluster = np.full(len(cells), -1, np.int32)
     other_rows, placed = {}, {}
@@ -76,35 +89,34 @@ def _assign_chunk(task: _Task, chunk: Chunk) -> Assignment:
     pool = Pool(
         cells.take(rows), positions[rows], classes[rows], cluster[rows], points[rows], values
     )
-    return Assignment(facts, spans, other_rows, pool)
+    return Assignment(facts, {}, other_rows, pool)
 
 
 def assign(dataset: Dataset, study: Study, clusterings: dict[int, Clustering]) -> Assignment:
     task = _Task(study.columns, study.space, study.ids, study.survey.classes, clusterings)
-    results = dataset.executor.map(partial(_assign_chunk, task), dataset.chunks)
-    facts = Facts.of_nothing(len(study.columns))
-    spans: dict[int, Span] = {}
-    other_rows = {
-        which: np.zeros(len(found.centres), np.int64) for which, found in clusterings.items()
-    }
-    pools = []
-    for part in dataset.finish(results, "Clustering"):
+    return _combined(dataset.finish(dataset.map(partial(_assign_chunk, task)), "Clustering"))
+
+
+def _combined(parts: Iterator[Assignment]) -> Assignment:
+    first = next(parts)
+    facts, spans, other_rows, pools = first.facts, first.id_spans, first.other_rows, [first.pool]
+    for part in parts:
         facts += part.facts
         for index, (least, most) in part.id_spans.items():
-            known = spans.get(index, (least, most))
-            spans[index] = min(known[0], least), max(known[1], most)
+            spans[index] = min(spans[index][0], least), max(spans[index][1], most)
         for which, counts in part.other_rows.items():
             other_rows[which] += counts
         pools.append(part.pool)
-    return Assignment(facts, spans, other_rows, _merged(pools))
+    return Assignment(facts, spans, other_rows, _merged(pools) if pools[1:] else first.pool)
 
 
 def _merged(pools: list[Pool]) -> Pool:
-    return Pool(
-        cells=joined([pool.cells for pool in pools]),
-        positions=np.concatenate([pool.positions for pool in pools]),
-        classes=np.concatenate([pool.classes for pool in pools]),
-        cluster=np.concatenate([pool.cluster for pool in pools]),
-        points=np.concatenate([pool.points for pool in pools]),
-        numbers=np.concatenate([pool.numbers for pool in pools], axis=1),
-    )
+    """Empties `pools`, a field at a time, so that the rows are never held twice over."""
+    parts = {field.name: [getattr(pool, field.name) for pool in pools] for field in fields(Pool)}
+    pools.clear()
+    cells = joined(parts.pop("cells"))
+    pa.default_memory_pool().release_unused()
+    arrays = {
+        name: np.concatenate(parts.pop(name), axis=int(name == "numbers")) for name in list(parts)
+    }
+    return Pool(cells, **arrays)

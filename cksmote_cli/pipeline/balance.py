@@ -104,7 +104,7 @@ def _write_tables(dataset: Dataset, plan: Plan, destinations: Destinations) -> C
     new_rows = NewRows.of(plan, layout.typed(plan.assignment.pool.cells))
     if test:
         test_layout = layout_for(test, studied.survey.n_rows - n_originals)
-        held_out = write.originals(test_layout, dataset.chunks, held_out=True, last_use=False)
+        held_out = write.originals(test_layout, dataset, held_out=True, last_use=False)
         write.write_table(executor, test.output, test_layout.format, [held_out])
     if traced := destinations.provenance:
         form = traced.kind.fresh_format(PROVENANCE_SCHEMA)
@@ -112,7 +112,7 @@ def _write_tables(dataset: Dataset, plan: Plan, destinations: Destinations) -> C
             executor, traced.output, form, [write.provenance(form, new_rows, n_originals)]
         )
     stages = [
-        write.originals(layout, dataset.chunks, held_out=False, last_use=True),
+        write.originals(layout, dataset, held_out=False, last_use=True),
         write.additions(layout, new_rows),
     ]
     return write.write_table(executor, main.output, layout.format, stages)

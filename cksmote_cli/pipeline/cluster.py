@@ -92,7 +92,7 @@ class ClusterExecutor(Executor):
                 )
         self._n_threads = sum(self._client.nthreads().values())
 
-    def map(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def map(self, task: Callable[[T], R], items: Iterable[T], item_bytes: int = 0) -> Iterator[R]:
         # Sent once, as a task: unlike scattered data, it is made again if its worker dies.
         shared = self._submit(pickle.loads, self._packed(task))
 

@@ -1,7 +1,7 @@
 """A table as the passes see it: chunks that know their place, and are parsed once if they fit."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -50,8 +50,7 @@ class Dataset:
         self.executor = executor
         self.chunks = [Chunk(piece) for piece in table.pieces]
         self.held_out: Counter[str] = Counter()  # rows in the test set, by class key
-        self._kept: set[Chunk] = set()
-        self._kept_bytes = 0
+        self._is_too_large = False
 
     def column(self, name: str, flag: str) -> int:
         return find_column(name, flag, self.table.schema.names, self.table.given_names)
@@ -59,15 +58,22 @@ class Dataset:
     def argument_for(self, index: int) -> str:
         return argument_for(index, self.table.schema.names, self.table.given_names)
 
+    def map(self, task: Callable[[Any], R], jobs: Iterable[Any] | None = None) -> Iterator[R]:
+        """Run `task` on each chunk, or on `jobs` that each hold one."""
+        return self.executor.map(
+            task, self.chunks if jobs is None else jobs, self.table.largest_piece
+        )
+
     def finish(self, results: Iterable[R], step: str) -> Iterator[R]:
-        """Pass on one result for each chunk, then let go of the chunk unless there is room."""
+        """Pass on one result for each chunk, then let go of the chunk unless there is room.
+
+        A table that turns out not to fit gives its memory back in the next pass.
+        """
+        room = 0 if self._is_too_large else CACHE_BYTES
         watched = self.executor.watch(results, step, len(self.chunks))
         for result, chunk in zip(watched, self.chunks, strict=True):
-            if chunk.parsed and chunk not in self._kept:
-                size = chunk.parsed.cells.get_total_buffer_size()
-                if self._kept_bytes + size <= CACHE_BYTES:
-                    self._kept.add(chunk)
-                    self._kept_bytes += size
-                else:
-                    chunk.parsed = None
+            if chunk.parsed:
+                room -= chunk.parsed.cells.get_total_buffer_size()
+                if room < 0:
+                    chunk.parsed, self._is_too_large = None, True
             yield result

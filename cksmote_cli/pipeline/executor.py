@@ -14,6 +14,8 @@ R = TypeVar("R")
 # Wraps the results of a step, given its name and length, to show progress.
 Watcher = Callable[[Iterable[Any], str, int], Iterable[Any]]
 
+_BYTES_PER_JOB = 64 << 20
+
 
 def available_cpus() -> int:
     """The CPUs that this process may use, which can be fewer than the machine has."""
@@ -47,15 +49,18 @@ class Executor:
         self._watcher = watcher
         self._pool = ThreadPoolExecutor(self.jobs, "cksmote")
 
-    def map(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def map(self, task: Callable[[T], R], items: Iterable[T], item_bytes: int = 0) -> Iterator[R]:
         """Work that reads or writes the table, wherever the table is best reached."""
-        return self.map_here(task, items)
+        return self.map_here(task, items, item_bytes)
 
-    def map_here(self, task: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Work on what this process holds in memory."""
+    def map_here(
+        self, task: Callable[[T], R], items: Iterable[T], item_bytes: int = 0
+    ) -> Iterator[R]:
+        """Work for this process. The more memory an item takes, the fewer are started ahead."""
         if self.jobs == 1:
             return map(task, items)
-        return in_order(lambda item: self._pool.submit(task, item), items, 2 * self.jobs + 1)
+        ahead = min(2 * self.jobs + 1, max(self.jobs * _BYTES_PER_JOB // max(item_bytes, 1), 2))
+        return in_order(lambda item: self._pool.submit(task, item), items, ahead)
 
     def watch(self, results: Iterable[R], step: str, total: int) -> Iterable[R]:
         return self._watcher(results, step, total) if self._watcher else results

@@ -140,7 +140,7 @@ def storage_schema(dataset: Dataset, study: Study) -> pa.Schema:
     label = study.classes.label
     if label.exact or any(storage.would_lose(name) for name in study.classes.names):
         candidates[label.index] = []
-    found = dataset.executor.map(partial(_fitting, columns, candidates), dataset.chunks)
+    found = dataset.map(partial(_fitting, columns, candidates))
     for fitting in dataset.finish(found, "Typing"):
         candidates = [
             [k for k in known if k in later]

@@ -26,11 +26,7 @@ def hold_out(dataset: Dataset, label: Label, group: int | None, share: float, se
     """Mark the test rows in each chunk, and count them by class key."""
     if group is not None and is_nested(dataset.table.schema.field(group).type):
         raise DataError(f"--group {quoted(dataset.table.schema.names[group])} is a nested column.")
-    parts = list(
-        dataset.finish(
-            dataset.executor.map(partial(_read, label, group), dataset.chunks), "Splitting"
-        )
-    )
+    parts = list(dataset.finish(dataset.map(partial(_read, label, group)), "Splitting"))
     counts: Counter[str] = Counter()
     for codes, spelled, _ in parts:
         for spelling, count in zip(spelled, np.bincount(codes).tolist(), strict=True):

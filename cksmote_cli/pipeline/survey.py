@@ -103,7 +103,7 @@ def survey(
 
     def counted() -> Iterator[tuple[Chunk, dict[str, float]]]:
         n_rows = 0
-        counts = dataset.executor.map(partial(_count, label), dataset.chunks)
+        counts = dataset.map(partial(_count, label))
         for chunk, count in zip(dataset.chunks, counts, strict=True):
             chunk.first_row, chunk.n_rows = n_rows, count.n_rows
             n_rows += count.n_rows
@@ -127,9 +127,7 @@ def survey(
     def chances() -> np.ndarray:
         return size.chances(np.array(list(by_class.values())), labels.total())
 
-    draws = list(
-        dataset.finish(dataset.executor.map(partial(_draw, label, seed), counted()), "Reading")
-    )
+    draws = list(dataset.finish(dataset.map(partial(_draw, label, seed), counted()), "Reading"))
     if not labels.total():
         raise DataError(f"{dataset.table.name} has a header but no data rows.")
     classes = Classes.from_counts(label, labels) if label else None

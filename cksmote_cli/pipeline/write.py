@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from cksmote_cli.pipeline.dataset import Chunk
+from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.executor import Executor
 from cksmote_cli.pipeline.layout import Layout
 from cksmote_cli.pipeline.new_rows import Block, NewRows
@@ -28,10 +28,16 @@ class Stage:
     step: str
     encode: Callable[[Any], tuple[Any, Repeats]]
     jobs: list[Any]
+    job_bytes: int = 0
 
 
-def originals(layout: Layout, chunks: list[Chunk], *, held_out: bool, last_use: bool) -> Stage:
-    return Stage("Copying", partial(_original, layout, held_out, last_use), chunks)
+def originals(layout: Layout, dataset: Dataset, *, held_out: bool, last_use: bool) -> Stage:
+    return Stage(
+        "Copying",
+        partial(_original, layout, held_out, last_use),
+        dataset.chunks,
+        dataset.table.largest_piece,
+    )
 
 
 def _original(layout: Layout, held_out: bool, last_use: bool, chunk: Chunk) -> tuple[Any, Repeats]:
@@ -70,7 +76,7 @@ def write_table(
             result
             for stage in stages
             for result in executor.watch(
-                executor.map(stage.encode, stage.jobs), stage.step, len(stage.jobs)
+                executor.map(stage.encode, stage.jobs, stage.job_bytes), stage.step, len(stage.jobs)
             )
         )
         return _write_file(output, None, form, results)
@@ -78,7 +84,9 @@ def write_table(
     n_parts = 0
     for stage in stages:
         parts = list(enumerate(_parts(stage.jobs), n_parts))
-        written = executor.map(partial(_write_part, output, form, stage.encode), parts)
+        written = executor.map(
+            partial(_write_part, output, form, stage.encode), parts, stage.job_bytes
+        )
         for counted in executor.watch(written, stage.step, len(parts)):
             repeats.update(counted)
         n_parts += len(parts)

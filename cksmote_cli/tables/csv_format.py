@@ -130,7 +130,9 @@ class CsvFormat:
 
 def _joined(columns: list[pa.Array], separator: str) -> pa.Array:
     while len(columns) > 1:
-        runs = (columns[at : at + _JOINED_COLUMNS] for at in range(0, len(columns), _JOINED_COLUMNS))
+        runs = (
+            columns[at : at + _JOINED_COLUMNS] for at in range(0, len(columns), _JOINED_COLUMNS)
+        )
         columns = [pc.binary_join_element_wise(*run, separator) for run in runs]
     return columns[0]
 

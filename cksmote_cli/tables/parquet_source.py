@@ -135,6 +135,7 @@ def open_parquet(name: str, files: list[InputFile], mapper: Mapper) -> ParquetTa
         index_columns=frozenset(at for at, name in enumerate(given_names) if name in index_names),
         partition_columns=frozenset(range(len(stored), len(fields))),
         description={"format": "Parquet", "codec": options["compression"]},
+        largest_piece=max((size for footer in footers for size in footer.group_bytes), default=0),
         writer_options=options,
     )
 

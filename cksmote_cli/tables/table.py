@@ -36,6 +36,7 @@ class Table:
     """`schema` has unique names. `given_names` are the file's own: None without a header.
 
     `untyped` cells are text as typed into a CSV file, which may well spell numbers.
+    `largest_piece` is in bytes, where the file and not `piece_bytes` decides it.
     """
 
     name: str
@@ -45,6 +46,7 @@ class Table:
     untyped: bool = False
     index_columns: frozenset[int] = frozenset()
     partition_columns: frozenset[int] = frozenset()
+    largest_piece: int = 0
     description: dict[str, str] = field(default_factory=dict)
 
 
