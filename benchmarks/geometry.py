@@ -48,7 +48,7 @@ def blob_samplers(seed: int) -> dict[str, Any]:
 def share_astray(
     sampler: Any, seed: int, n_others: int, n_features: int, away: float, n_strays: int = 18
 ) -> float:
-    """Three tight groups around a cloud that hides mislabelled rows: new rows far from any group."""
+    """Three tight groups around a cloud that hides mislabelled rows: new rows in no group."""
     rng = np.random.default_rng(seed)
     angles = rng.uniform(0, 2 * np.pi) + np.arange(3) * 2 * np.pi / 3
     centres = np.zeros((3, n_features))

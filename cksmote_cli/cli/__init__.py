@@ -1,1 +1,1 @@
-"""The command line. Heavy libraries are imported inside commands, so help and typos answer at once."""
+"""The command line. Heavy libraries are imported inside commands, so help answers at once."""

@@ -156,7 +156,7 @@ class TableFlags:
         return Settings(columns, targets, self.preset is Preset.PAPER, self.scale, self.seed)
 
     def suggest(self, method: MethodOptions | None, label: str) -> str:
-        """A command to paste: `method` on the same table with the same options, or else `inspect`."""
+        """A command to paste: `method`, or else `inspect`, on the same table and options."""
         inputs = [
             f"./{name}" if name.startswith("-") and name != "-" else without_secrets(name)
             for name in self.inputs

@@ -26,6 +26,8 @@ def prepare() -> None:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    # Arrow's allocator reserves addresses by the gigabyte, which `ulimit -v` counts as memory.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64M")
     # Importing makes many objects and no garbage; searching them costs a tenth of a short run.
     gc.set_threshold(200_000)
     if not sys.warnoptions:
@@ -98,7 +100,8 @@ def _explain(error: Exception) -> tuple[str, int]:
     if hasattr(error, "format_message"):  # Typer's own, whose classes are not public
         context = getattr(error, "ctx", None)
         return (
-            f"{error.format_message()}\nSee '{context.command_path if context else 'cksmote'} --help'.",
+            f"{error.format_message()}\nSee '{context.command_path if context else 'cksmote'} "
+            "--help'.",
             2,
         )
     if isinstance(error, MemoryError):
@@ -107,6 +110,7 @@ def _explain(error: Exception) -> tuple[str, int]:
         return f"{error.strerror or error}.", 1
     told = str(error).partition("\n")[0]
     return (
-        f"Unexpected {type(error).__name__}: {told}\nThis is a bug; CKSMOTE_TRACEBACK=1 shows where.",
+        f"Unexpected {type(error).__name__}: {told}\nThis is a bug; "
+        "CKSMOTE_TRACEBACK=1 shows where.",
         1,
     )

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.arrays import is_text
+from cksmote_cli.columns.roles import Column
 from cksmote_cli.columns.spelling import Spelling, as_decimal
 
 # A value is a state, not a measurement, when half the cells hold it, or when a twentieth do and
@@ -33,14 +34,6 @@ class Steps:
     other: np.ndarray
     fraction: np.ndarray
     dither: np.ndarray | None
-
-
-@dataclass(frozen=True)
-class Observed:
-    """Cells of one column with their values, which are NaN where missing."""
-
-    cells: pa.Array
-    values: np.ndarray
 
 
 class Measure(Protocol):
@@ -99,23 +92,26 @@ def _decimals_of_all(values: np.ndarray, stored: np.dtype) -> int | None:
     return decimals
 
 
-def measure(real: Observed, sample: np.ndarray, mark: str, cluster: np.ndarray | None) -> Measure:
-    """For the `real` rows being grown. With their `cluster`s, rows may step toward centres."""
-    kind = real.cells.type
-    both = np.concatenate([real.values, sample])
-    states = np.concatenate([find_states(real.values), find_states(sample)])
-    usable = np.isfinite(real.values) & ~np.isin(real.values, states)
+def measure(
+    column: Column, cells: pa.Array, sample: np.ndarray, cluster: np.ndarray | None
+) -> Measure:
+    """For the `cells` of the rows being grown. With their `cluster`s, rows may step to centres."""
+    assert column.notation is not None
+    kind, values, mark = cells.type, column.notation.read(cells).values, column.notation.decimal
+    both = np.concatenate([values, sample])
+    states = np.concatenate([find_states(values), find_states(sample)])
+    usable = np.isfinite(values) & ~np.isin(values, states)
     stored = np.dtype(f"f{kind.byte_width}" if pa.types.is_floating(kind) else "f8")
     decimals = find_decimals(both[np.isfinite(both) & ~np.isin(both, states)], stored)
-    spelling = Spelling.learn(real.cells, real.values, mark) if is_text(kind) else Spelling()
-    if decimals is None and (exact := _exact_units(real.cells, usable)) is not None:
+    spelling = Spelling.learn(cells, values, mark) if is_text(kind) else Spelling()
+    if decimals is None and (exact := _exact_units(cells, usable)) is not None:
         return _LongMeasure.of(exact, usable, cluster, kind, spelling)
 
-    ends = np.where(usable, real.values, np.nan)
+    ends = np.where(usable, values, np.nan)
     if decimals is not None:
         ends = np.rint(ends * 10.0**decimals)
     # States and missing cells have no place on the grid, so their keys are their own bits.
-    keys = np.where(usable, _keys(np.nan_to_num(ends), decimals), _keys(real.values, None))
+    keys = np.where(usable, _keys(np.nan_to_num(ends), decimals), _keys(values, None))
     if cluster is not None:
         n_usable = np.bincount(cluster, usable)
         centres = np.bincount(cluster, np.nan_to_num(ends) / n_usable.clip(min=1)[cluster])
@@ -124,7 +120,7 @@ def measure(real: Observed, sample: np.ndarray, mark: str, cluster: np.ndarray |
 
 
 def _snapped(centres: np.ndarray, decimals: int | None) -> np.ndarray:
-    """Without the summing error, which could carry a centre past the rows that it is the mean of."""
+    """Without the summing error, which could carry a centre past the rows around it."""
     return centres if decimals is None else np.round(centres, 6)
 
 
@@ -137,7 +133,7 @@ def _keys(units: np.ndarray, decimals: int | None) -> np.ndarray:
 
 @dataclass(frozen=True)
 class _Measure:
-    """`ends` counts in the column's last decimal, and is NaN where there is nothing to move along."""
+    """`ends` counts in the column's last decimal, and is NaN for states and missing cells."""
 
     ends: np.ndarray
     keys: np.ndarray

@@ -152,7 +152,7 @@ def could_be_numbers(text: pa.Array, na: tuple[str, ...]) -> bool:
 
 
 def decimal_marks(columns: dict[str, pa.Array], *, comma_delimited: bool) -> dict[str, str]:
-    """The decimal mark of each text column of numbers: by its own cells, else by its neighbours'."""
+    """The decimal mark of each text column of numbers: by its own cells, else by the others'."""
     with_comma = [name for name, text in columns.items() if b"," in text_bytes(text).to_pybytes()]
     if not with_comma:
         return dict.fromkeys(columns, ".")

@@ -20,7 +20,7 @@ _FARTHEST = 1e9
 
 @dataclass(frozen=True)
 class _Levels:
-    """`places` is (dimensions, levels + 1); its last column, the centre, is for missing or unseen."""
+    """`places` is (dimensions, levels + 1); missing and unseen take the last, the centre."""
 
     column: Column
     level_of: dict[str, int]

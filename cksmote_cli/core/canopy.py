@@ -7,6 +7,7 @@ import numpy as np
 
 from cksmote_cli.core.distances import all_distances
 
+T1_PER_T2 = 1.5
 # A canopy that takes fewer rows than this out of the pool is not a group of its own.
 GROUP_ROWS = 3
 # `auto` seeks this many groups per square root of the rows.
@@ -56,9 +57,20 @@ class Canopies:
         best, most = 0.0, -1
         for multiple in T2_LADDER:
             t2 = float(f"{multiple * spread:.3g}")  # as the report shows it, so it can be typed
-            n_groups = int((np.bincount(self._taken_by(t2)) >= GROUP_ROWS).sum())
+            n_groups = self._count_groups(t2)
             if n_groups > most:
                 best, most = t2, n_groups
-            if n_groups >= GROUPS_PER_ROOT * math.sqrt(n_rows) or 2 * n_groups <= most:
+            if n_groups >= GROUPS_PER_ROOT * math.sqrt(n_rows) or 2 * n_groups < most - 1:
                 break
         return best
+
+    def _count_groups(self, t2: float) -> int:
+        """Pairs count too, when no row is alone and no two canopies overlap."""
+        taken_by = self._taken_by(t2)
+        sizes = np.unique(taken_by, return_counts=True)[1]
+        if (
+            sizes.min() > 1
+            and (self.apart[taken_by != taken_by[:, None]] > 2 * T1_PER_T2 * t2).all()
+        ):
+            return len(sizes)
+        return int((sizes >= GROUP_ROWS).sum())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.core import allocation, filtering
-from cksmote_cli.core.canopy import GROUP_ROWS, Canopies
+from cksmote_cli.core.canopy import GROUP_ROWS, T1_PER_T2, Canopies
 from cksmote_cli.core.clustering import Clustering, kmeans, members_by_cluster
 from cksmote_cli.core.distances import distance, mean_distance, nearest
 from cksmote_cli.core.interpolation import interpolate
@@ -13,7 +13,6 @@ from cksmote_cli.core.method import Census, Growth, NoClusterError, Sample
 from cksmote_cli.settings import CanopyOptions
 from cksmote_cli.tasks import Mapper
 
-T1_PER_T2 = 1.5
 # Canopy is quadratic, so it and k-means see at most this many rows of the class.
 CANOPY_ROWS = 1000
 

@@ -99,7 +99,7 @@ def evaluate(
 def reach_verdict(
     scores: dict[str, np.ndarray], sampler: str | None, trial: Trial
 ) -> tuple[str | None, str]:
-    """The winner, if there is one beyond noise, and a sentence. `sampler` scored best of its kind."""
+    """The winner, if there is one beyond noise, and a sentence. `sampler` is the best sampler."""
     metric = SCORE_TITLES[trial.metric.key]
 
     def wins(first: str, second: str) -> bool:
@@ -114,12 +114,14 @@ def reach_verdict(
         if wins(sampler, "threshold"):
             return (
                 sampler,
-                f"Balancing helps: {title} gives {gain(sampler)}, and beats a tuned threshold. Run:",
+                f"Balancing helps: {title} gives {gain(sampler)}, and beats a tuned threshold. "
+                "Run:",
             )
         if scores[sampler].mean() >= scores["threshold"].mean() or not wins("threshold", "none"):
             return (
                 sampler,
-                f"{title} helps ({gain(sampler)}), but no more than a tuned decision threshold would. To balance:",
+                f"{title} helps ({gain(sampler)}), "
+                "but no more than a tuned decision threshold would. To balance:",
             )
     if wins("threshold", "none"):
         return (

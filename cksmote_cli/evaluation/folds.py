@@ -76,19 +76,22 @@ class Bench:
         n_scored = int((sizes >= trial.folds).sum())  # classes come largest first
         if n_scored < 2:
             raise DataError(
-                f"Class {quoted(names[1])} has {sizes[1]} rows, too few for {trial.folds} folds. Lower --folds."
+                f"Class {quoted(names[1])} has {sizes[1]} rows, too few for {trial.folds} folds. "
+                "Lower --folds."
             )
         warned = []
         if n_scored < len(names):
             warned.append(
-                f"Left out, with fewer rows than folds: {', '.join(map(quoted, names[n_scored:][:10]))}."
+                "Left out, with fewer rows than folds: "
+                f"{', '.join(map(quoted, names[n_scored:][:10]))}."
             )
         rows = surveyed.sample_classes < n_scored
         classes = surveyed.sample_classes[rows].astype(np.intp)
         notes = []
         if (surveyed.chance < 1).any():
             notes.append(
-                f"Scored on a sample of {len(classes):,} of {sizes.sum():,} rows, weighted back to the "
+                f"Scored on a sample of {len(classes):,} of {sizes.sum():,} rows, "
+                "weighted back to the "
                 "table's class shares; --max-rows raises it."
             )
         group = group_column(dataset, settings, label)
@@ -129,7 +132,8 @@ class Bench:
         ]
         if len(usable) < 2:
             raise DataError(
-                f"There are too few groups for {trial.folds} folds with two classes in each. Lower --folds."
+                f"There are too few groups for {trial.folds} folds with two classes in each. "
+                "Lower --folds."
             )
         return [Fold(self, train, test) for train, test in usable]
 
@@ -217,7 +221,7 @@ class Fold:
         return self._scores(self._chances(self._train, self._test, new))
 
     def untouched(self) -> tuple[Scores, Scores]:
-        """Without resampling: as the classifier decides, and with a threshold tuned on the training rows."""
+        """No resampling: as the classifier decides, and with a threshold tuned in the fold."""
         bench = self._bench
         chances = self._chances(self._train, self._test)
         sizes = np.bincount(bench.classes[self._train], minlength=len(bench.names)).clip(min=1)

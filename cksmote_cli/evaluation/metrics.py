@@ -1,4 +1,4 @@
-"""Scores for imbalanced classes, and whether a difference between two of them is more than noise."""
+"""Scores for imbalanced classes, and whether a difference between them is more than noise."""
 
 import numpy as np
 from scipy import stats

@@ -29,7 +29,6 @@ class Pool:
     classes: np.ndarray
     cluster: np.ndarray
     points: np.ndarray
-    numbers: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,7 @@ def _assign_rows(task: _Task, cells: pa.RecordBatch, positions: np.ndarray) -> A
         other_rows[which] = n_within - np.bincount(nearest[own][within[own]], minlength=n_clusters)
 
     rows = np.flatnonzero(cluster >= 0)
-    values = numbers.take(rows, axis=1)
-    pool = Pool(
-        cells.take(rows), positions[rows], classes[rows], cluster[rows], points[rows], values
-    )
+    pool = Pool(cells.take(rows), positions[rows], classes[rows], cluster[rows], points[rows])
     return Assignment(facts, {}, other_rows, pool)
 
 
@@ -116,7 +112,5 @@ def _merged(pools: list[Pool]) -> Pool:
     pools.clear()
     cells = joined(parts.pop("cells"))
     pa.default_memory_pool().release_unused()
-    arrays = {
-        name: np.concatenate(parts.pop(name), axis=int(name == "numbers")) for name in list(parts)
-    }
+    arrays = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
     return Pool(cells, **arrays)

@@ -71,7 +71,8 @@ class ClusterExecutor(Executor):
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError):
             raise DataError(
-                f"No Dask scheduler answers at {self.name}. Check --scheduler and that it is running."
+                f"No Dask scheduler answers at {self.name}. "
+                "Check --scheduler and that it is running."
             ) from None
         try:
             self._check_workers()

@@ -1,5 +1,6 @@
 """A table as the passes see it: chunks that know their place, and are parsed once if they fit."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,16 @@ R = TypeVar("R")
 
 # Parsed chunks are kept up to this size; the others are parsed again in each pass.
 CACHE_BYTES = 320 << 20
+
+
+def _memory_is_capped() -> bool:
+    """Whether `ulimit` leaves too little memory to spend any on speed."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return any(0 < limit < 8 * CACHE_BYTES for limit in limits)
 
 
 @dataclass(eq=False)
@@ -50,7 +61,7 @@ class Dataset:
         self.executor = executor
         self.chunks = [Chunk(piece) for piece in table.pieces]
         self.held_out: Counter[str] = Counter()  # rows in the test set, by class key
-        self._is_too_large = False
+        self._is_too_large = _memory_is_capped()
 
     def column(self, name: str, flag: str) -> int:
         return find_column(name, flag, self.table.schema.names, self.table.given_names)

@@ -131,7 +131,7 @@ def _fitting(
 
 
 def storage_schema(dataset: Dataset, study: Study) -> pa.Schema:
-    """The table's types. Those of a CSV file take a pass of their own, as any cell may be the odd one."""
+    """The table's types. A CSV file's take a pass of their own: any cell may be the odd one."""
     table, columns = dataset.table, study.columns
     if not table.untyped:
         return table.schema

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.columns.builder import Builder
-from cksmote_cli.columns.measures import Observed, Steps, measure
+from cksmote_cli.columns.measures import Steps, measure
 from cksmote_cli.columns.values import encode
 from cksmote_cli.core.interpolation import Interpolation
 from cksmote_cli.pipeline.plan import Plan
@@ -78,15 +78,12 @@ class NewRows:
             growth.interpolation.neighbours is None for growth in plan.growths.values()
         )
 
-        measures = {}
-        for column, values, sampled in zip(
-            study.space.axes, pool.numbers, study.numbers, strict=True
-        ):
-            assert column.notation is not None
-            observed = Observed(real.column(column.index), values)
-            measures[column.index] = measure(
-                observed, sampled, column.notation.decimal, centre if uses_centres else None
+        measures = {
+            column.index: measure(
+                column, real.column(column.index), sampled, centre if uses_centres else None
             )
+            for column, sampled in zip(study.space.axes, study.numbers, strict=True)
+        }
         n_new = int(plan.needed.sum())
         ids = {
             index: fresh.after(plan.assignment.id_spans[index], n_new, real.field(index).type)
@@ -101,7 +98,7 @@ class NewRows:
         return self.builder.build(self.steps(block, only), label_row, block.offset + block.start)
 
     def steps(self, block: Block, only: np.ndarray | slice = _ALL) -> Steps:
-        """The block's recipe, seen from each row's parent: the nearer real row, or else the seed."""
+        """The block's recipe, seen from each row's parent: the nearer real row."""
         grown = self.classes[block.which]
         recipe = grown.interpolation.recipe(block.start, block.stop, only)
         seed = grown.rows[recipe.seed]

@@ -46,7 +46,8 @@ def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: 
         absent := [name for key, name in spelled if not dataset.held_out[key]]
     ):
         warnings.append(
-            f"The test set has no row of {', '.join(map(quoted, absent[:10]))}: too few rows or groups."
+            f"The test set has no row of {', '.join(map(quoted, absent[:10]))}: "
+            "too few rows or groups."
         )
 
     sample = Sample(study.points, study.survey.sample_classes, classes.sizes)

@@ -31,7 +31,10 @@ def scene_of(plans: list[Plan]) -> Scene:
     )
     project, axes = _projection(plans[0], study.points[shown])
     n_real, n_new = int(study.classes.sizes.sum()), int(plans[0].needed.sum())
-    caption = f"{len(shown):,} of {n_real:,} real rows and {min(n_new, _SHOWN_NEW):,} of {n_new:,} new rows"
+    caption = (
+        f"{len(shown):,} of {n_real:,} real rows and {min(n_new, _SHOWN_NEW):,} of {n_new:,} new "
+        "rows"
+    )
     outcomes = [_outcome(plan, project) for plan in plans]
     return Scene(
         axes,

@@ -1,4 +1,4 @@
-"""From a survey to what every method needs: the label, the columns' roles and the distance space."""
+"""From a survey to what every method needs: the label, the roles and the distance space."""
 
 from dataclasses import dataclass
 
@@ -104,7 +104,8 @@ def _origin(dataset: Dataset, surveyed: Survey, settings: Settings) -> Origin:
         index = dataset.column(name, ROLE_FLAGS[role])
         if label and index == label.index:
             raise UsageError(
-                f"{ROLE_FLAGS[role]} names the label, {quoted(label.name)}, which has no other role."
+                f"{ROLE_FLAGS[role]} names the label, {quoted(label.name)}, "
+                "which has no other role."
             )
         if pinned.setdefault(index, role) is not role:
             raise UsageError(

@@ -57,7 +57,8 @@ def table_notes(study: Study, facts: Facts) -> list[str]:
         for spelled in classes.spellings:
             if len(spelled) > 1:
                 notes.append(
-                    f"{', '.join(map(quoted, spelled[:6]))} are one class; --exact-labels keeps them apart."
+                    f"{', '.join(map(quoted, spelled[:6]))} are one class; "
+                    "--exact-labels keeps them apart."
                 )
     for index, stray in sorted(facts.first_stray.items()):
         notes.append(
@@ -66,7 +67,8 @@ def table_notes(study: Study, facts: Facts) -> list[str]:
         )
     if (surveyed.chance < 1).any():
         notes.append(
-            f"Roles and cluster centres come from a sample of {len(surveyed.sample):,} rows; counts are exact."
+            f"Roles and cluster centres come from a sample of {len(surveyed.sample):,} rows; "
+            "counts are exact."
         )
     return notes
 

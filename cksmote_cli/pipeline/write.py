@@ -70,7 +70,7 @@ def _provenance(
 def write_table(
     executor: Executor, output: Output, form: CsvFormat | ParquetFormat, stages: list[Stage]
 ) -> Repeats:
-    """A file is written here, in order. The parts of a folder are written by whoever encodes them."""
+    """A file is written here, in order. A folder's parts are written by whoever encodes them."""
     if not output.is_folder:
         results = (
             result

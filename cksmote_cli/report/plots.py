@@ -39,7 +39,7 @@ STYLE = {
 
 @dataclass(frozen=True)
 class Outcome:
-    """(n, 2) new rows of one method with their classes, and the real rows of its busiest clusters."""
+    """(n, 2) new rows of one method with their classes, and the rows of its busiest clusters."""
 
     title: str
     points: np.ndarray
@@ -189,7 +189,10 @@ def draw_scores(report: EvaluationReport, suffix: str) -> bytes:
         )
         rates.set_xlim(left=0)
         rates.legend(loc="best")
-        caption = f"{_short(report.label)}: {report.classifier}, {report.repeats} x {report.folds} folds; lines are one standard deviation"
+        caption = (
+            f"{_short(report.label)}: {report.classifier}, "
+            f"{report.repeats} x {report.folds} folds; lines are one standard deviation"
+        )
         figure.suptitle(caption, fontsize=9, color="#555555")
         return as_bytes(figure, suffix)
 

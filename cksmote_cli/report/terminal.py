@@ -1,4 +1,4 @@
-"""Render a report with rich. Everything from the user's table goes in as `Text`, never as markup."""
+"""Render a report with rich. All that is the user's goes in as `Text`, never as markup."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -173,7 +173,10 @@ def _growths(classes: list[ClassReport], folding: Folding) -> Iterator[Renderabl
 
 def _growth_line(each: ClassReport) -> Text:
     n_used = sum(cluster.new_rows > 0 for cluster in each.clusters)
-    told = f": {_count(each.after - each.before, 'new row')} from {n_used:,} of {_count(len(each.clusters), 'cluster')}"
+    told = (
+        f": {_count(each.after - each.before, 'new row')} from {n_used:,} of "
+        f"{_count(len(each.clusters), 'cluster')}"
+    )
     if each.repeats is not None:
         told += f"; {each.repeats:,} merely repeat a real row"
     return Text.assemble(_text(each.name, "bold"), told)
@@ -328,7 +331,8 @@ def _evaluation(report: EvaluationReport) -> Iterator[RenderableType]:
         else "scores averaged over classes"
     )
     yield _text(
-        f"{report.classifier}, {report.repeats} x {report.folds} folds of {report.rows_used:,} rows; {scored}",
+        f"{report.classifier}, "
+        f"{report.repeats} x {report.folds} folds of {report.rows_used:,} rows; {scored}",
         "dim",
     )
     yield ""

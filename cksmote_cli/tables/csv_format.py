@@ -19,7 +19,7 @@ from cksmote_cli.tables.csv_source import CsvTable
 from cksmote_cli.tables.dialect import Dialect
 
 # Each block is compressed on its own, so that threads share the work; all three formats read
-# such blocks as one stream. gzip's level 4 is within a tenth of level 6's size, in a third of the time.
+# such blocks as one stream. gzip's default level is several times slower for little gain.
 COMPRESSORS: dict[str, Callable[[Any], Any]] = {
     ".gz": lambda data: zlib.compress(data, 4, wbits=31),
     ".bz2": bz2.compress,
@@ -47,7 +47,8 @@ class CsvFormat:
         for field in schema:
             if is_nested(field.type):
                 raise DataError(
-                    f"CSV cannot hold the nested column {quoted(field.name)}. Write Parquet instead."
+                    f"CSV cannot hold the nested column {quoted(field.name)}. "
+                    "Write Parquet instead."
                 )
         names = _appendix(schema.names, dialect).removeprefix(dialect.separator)
         return cls(dialect, dialect.encode(names + dialect.line_end), compression)

@@ -160,7 +160,7 @@ def _data_line(head: _Head, dialect: Dialect, layout: Layout, file: InputFile) -
 
 
 def _tail_stops(tail: bytes, dialect: Dialect, first_lines: list[str]) -> tuple[int, int]:
-    """Where the data rows of a file's last bytes stop, and where its last line that is not blank does."""
+    """Where, in a file's last bytes, the data rows stop, and where all but blank lines stop."""
     unit = len(dialect.encode("\n"))
     if len(tail) % unit:
         return len(tail), len(tail)  # cut in the middle of a character, which parsing reports

@@ -17,7 +17,8 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]$|(%|kg|g|cm|mm|km|m|s|ms|usd|eur|years?|days?|°[cf])$", re.IGNORECASE
 )
 _TOTAL = re.compile(
-    r"((grand|sub)[ -]?)?(totals?|totaal|totale|totaux|sum|summe|gesamt\w*|合計|合计|итого)( \w+)?:?$",
+    r"((grand|sub)[ -]?)?(totals?|totaal|totale|totaux|sum|summe|gesamt\w*|合計|合计|"
+    r"итого)( \w+)?:?$",
     re.IGNORECASE,
 )
 

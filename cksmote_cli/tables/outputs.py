@@ -88,7 +88,8 @@ class Outputs:
                 )
             if _lies_in(target, source):
                 raise UsageError(
-                    f"{target.name} is inside the input, so the next run would read it. Name another output."
+                    f"{target.name} is inside the input, so the next run would read it. "
+                    "Name another output."
                 )
         for other in (output.target for output in self._claimed):
             shared = _same_file(target, other) or _lies_in(target, other) or _lies_in(other, target)

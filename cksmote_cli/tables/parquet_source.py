@@ -17,6 +17,8 @@ from cksmote_cli.tables.location import failing_as
 from cksmote_cli.tables.table import Rows, Table, piece_bytes, unique_names
 from cksmote_cli.tasks import Mapper
 
+# INT96 holds any year to the nanosecond. Arrow holds one or the other and wraps round in silence,
+# so the values decide the unit. Those too wild even for microseconds do not go back into INT96.
 _NANOSECOND_RANGE_MS = (2**63 - 1) // 10**6
 
 
@@ -74,17 +76,20 @@ def _read_footer(file: InputFile) -> _Footer:
             raise DataError(f"{file.name} has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}.")
         leaves = list(reader.schema)
         int96 = [leaf.path for leaf in leaves if leaf.physical_type == "INT96"]
+        farthest = max(
+            map(_farthest_ms, reader.iter_batches(columns=int96) if int96 else []), default=0
+        )
         groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
         codecs = Counter(g.column(at).compression for g in groups[:1] for at in range(len(leaves)))
         codec = max(codecs, key=codecs.__getitem__, default="SNAPPY")
         return _Footer(
             schemas={unit: _open(file, unit).schema_arrow for unit in ("ns", "us")},
             group_bytes=[max(g.total_byte_size, 8 * g.num_rows * len(leaves)) for g in groups],
-            fits_nanoseconds=not int96
-            or all(map(_fits_nanoseconds, reader.iter_batches(columns=int96))),
+            fits_nanoseconds=farthest < _NANOSECOND_RANGE_MS,
             writer_options={
                 "compression": {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}.get(codec, codec).lower(),
                 "use_deprecated_int96_timestamps": bool(int96)
+                and farthest < 1000 * _NANOSECOND_RANGE_MS
                 and not any(leaf.logical_type.type == "TIMESTAMP" for leaf in leaves),
                 "store_decimal_as_integer": any(
                     leaf.logical_type.type == "DECIMAL" and leaf.physical_type.startswith("INT")
@@ -94,18 +99,18 @@ def _read_footer(file: InputFile) -> _Footer:
         )
 
 
-def _fits_nanoseconds(cells: Any) -> bool:
-    """INT96 holds any year to the nanosecond. Arrow holds either, and wraps round in silence."""
+def _farthest_ms(cells: Any) -> int:
+    """How far from 1970 the timestamps in a batch or array reach."""
     if isinstance(cells, pa.RecordBatch):
-        return all(map(_fits_nanoseconds, cells.columns))
+        return max(map(_farthest_ms, cells.columns), default=0)
     if pa.types.is_struct(cells.type):
-        return all(map(_fits_nanoseconds, cells.flatten()))
+        return max(map(_farthest_ms, cells.flatten()), default=0)
     if pa.types.is_nested(cells.type):
-        return _fits_nanoseconds(cells.values)
+        return _farthest_ms(cells.values)
     if not pa.types.is_timestamp(cells.type):
-        return True
+        return 0
     milliseconds = cells.cast(pa.timestamp("ms", cells.type.tz), safe=False).cast(pa.int64())
-    return bool((pc.max(pc.abs(milliseconds)).as_py() or 0) < _NANOSECOND_RANGE_MS)
+    return int(pc.max(pc.abs(milliseconds)).as_py() or 0)
 
 
 def open_parquet(name: str, files: list[InputFile], mapper: Mapper) -> ParquetTable:

@@ -136,7 +136,8 @@ def quoted_columns(
     escaped = rf"\\.|[^{quote}\\]" if dialect.backslash else f"[^{quote}]"
     after = r"[ \t]+" if dialect.runs else delimiter + " ?" * dialect.padded
     cell = re.compile(
-        rf"(?:{quote}((?:{escaped}|{quote}{quote})*+){quote}|([^{delimiter}\r\n]*))({after}|[\r\n]+ *|$)"
+        rf"(?:{quote}((?:{escaped}|{quote}{quote})*+){quote}|([^{delimiter}\r\n]*))({after}|"
+        rf"[\r\n]+ *|$)"
     )
     needless: set[int] = set()
     bare: list[set[str]] = [set() for _ in range(width)]

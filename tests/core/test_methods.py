@@ -12,7 +12,7 @@ from tests.samples import floats, load, save
 
 
 def two_groups():
-    """At x = 0, 4 class rows one apart and 1 other; at x = 100, 2 class rows two apart; at 200, the rest."""
+    """Class rows and others: 4 and 1 at u = 0; 2 and 0 at u = 100; 2 and 37 at u = 200."""
     rows = [(0, y, "a") for y in range(4)] + [(0, 1.5, "b"), (100, 0, "a"), (100, 2, "a")]
     rows += [(200, 0, "a"), (200, 1, "a")] + [(200, y / 10, "b") for y in range(37)]
     return save(pd.DataFrame(rows, columns=["u", "v", "label"]))
@@ -127,6 +127,15 @@ def test_auto_grows_a_tiny_scattered_class(cksmote, method, size, seed):
     table = floats((200,), 6, seed).assign(label=["a"] * (200 - size) + ["b"] * size)
     cksmote.ok(method, save(table), "-o", "out.csv")
     assert set(load("out.csv").label.value_counts()) == {200 - size}
+
+
+@pytest.mark.parametrize("sizes", [(2, 2), (3, 2), (3, 3), (30, 2)])
+def test_tiny_groups_on_two_sides_of_the_others_are_not_bridged(cksmote, method, sizes):
+    rng = np.random.default_rng(0)
+    groups = np.repeat([[-6, 0], [6, 0]], sizes, axis=0) + rng.normal(0, 0.1, (sum(sizes), 2))
+    table = pd.DataFrame(np.vstack([rng.normal(size=(300, 2)), groups]), columns=["u", "v"])
+    cksmote.ok(method, save(table.assign(label=table.index >= 300)), "-o", "out.csv")
+    assert load("out.csv").u[300:].abs().min() > 5
 
 
 def test_identical_rows_are_repeated_and_reported(cksmote, method):
