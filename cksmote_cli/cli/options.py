@@ -30,7 +30,7 @@ class Preset(StrEnum):
     PAPER = "paper"
 
 
-def _option(panel: str, metavar: str | None, text: str, *names: str, **more: Any) -> Any:
+def _option(panel: str, metavar: str, text: str, *names: str, **more: Any) -> Any:
     return typer.Option(
         *names, help=text, metavar=metavar, rich_help_panel=panel, show_default=False, **more
     )
@@ -64,7 +64,7 @@ class TableFlags:
     inputs: Annotated[
         list[str],
         typer.Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             show_default=False,
             help="CSV or Parquet: files, a folder, a URI such as s3://, or - for standard input.",
         ),
@@ -74,7 +74,7 @@ class TableFlags:
         _option(_LABEL, "NAME", "The class column. Needed unless it is obvious.", "--label", "-l"),
     ] = None
     exact_labels: Annotated[
-        bool, _option(_LABEL, None, "Keep Yes and yes, or 1 and 1.0, apart.", "--exact-labels")
+        bool, _option(_LABEL, "", "Keep Yes and yes, or 1 and 1.0, apart.", "--exact-labels")
     ] = False
     ratio: Annotated[
         float | None, _option(_HOW_MANY, "R", "Grow each class to R times the largest. Default 1.")
@@ -93,14 +93,15 @@ class TableFlags:
     scale: Annotated[
         bool | None,
         _option(
-            _METHOD, None, "Standardise columns for distances. Default on.", "--scale/--no-scale"
+            _METHOD, "", "Standardise columns for distances. Default on.", "--scale/--no-scale"
         ),
     ] = None
     seed: Annotated[
         int, _option(_METHOD, "N", "The same seed gives the same bytes. Default 0.")
     ] = 0
     numeric: Annotated[
-        list[str] | None, _option(_COLUMNS, "NAME", "Interpolate this column. All four repeat.")
+        list[str] | None,
+        _option(_COLUMNS, "NAME", "Interpolate this column; repeatable, as are the next three."),
     ] = None
     categorical: Annotated[
         list[str] | None,
@@ -122,7 +123,7 @@ class TableFlags:
         bool | None,
         _option(
             _READING,
-            None,
+            "",
             "Without one, columns are column1, column2... Default: detected.",
             "--header/--no-header",
         ),
@@ -244,7 +245,7 @@ ClassifierFlag = Annotated[
 MetricFlag = Annotated[
     Metric, _option(_SCORING, "NAME", "The score that decides: f1 (default) or g-mean.")
 ]
-Json = Annotated[bool, _option(_REPORTING, None, "Print the report as JSON.", "--json")]
+Json = Annotated[bool, _option(_REPORTING, "", "Print the report as JSON.", "--json")]
 
 
 @dataclass(frozen=True)
@@ -294,7 +295,7 @@ class WriteFlags:
 @dataclass(frozen=True)
 class TuneFlags:
     tune: Annotated[
-        bool, _option(_SCORING, None, "Choose the method's settings by cross-validation.", "--tune")
+        bool, _option(_SCORING, "", "Choose the method's settings by cross-validation.", "--tune")
     ] = False
     classifier: ClassifierFlag = Classifier.FOREST
     metric: MetricFlag = Metric.F1
@@ -335,10 +336,10 @@ class RunFlags:
     quiet: Annotated[
         bool,
         _option(
-            _REPORTING, None, "Print only warnings and errors to standard error.", "--quiet", "-q"
+            _REPORTING, "", "Print only warnings and errors to standard error.", "--quiet", "-q"
         ),
     ] = False
-    strict: Annotated[bool, _option(_REPORTING, None, "Fail on a warning.", "--strict")] = False
+    strict: Annotated[bool, _option(_REPORTING, "", "Fail on a warning.", "--strict")] = False
     jobs: Annotated[
         int | None,
         _option(_RUNNING, "N", "Threads. Default: the CPUs available.", "--jobs", "-j", min=1),

@@ -6,7 +6,10 @@ import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
+from functools import cache
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from cksmote_cli import __version__
 from cksmote_cli.errors import DataError, UsageError, without_secrets
@@ -20,15 +23,19 @@ WORKERLESS_SECONDS = 30
 _VERSION_QUERY = "__import__('cksmote_cli').__version__"
 
 
+def _packed(value: Any) -> bytes:
+    return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+
+
+@cache
+def _limit_blas_threads() -> None:
+    """A threaded BLAS may add in another order."""
+    threadpool_limits(1)
+
+
 def _run(task: Callable[[Any], Any], item: bytes) -> bytes:
-    from threadpoolctl import threadpool_limits
-
-    if not _threads_limited:  # a threaded BLAS may add in another order
-        _threads_limited.append(threadpool_limits(1))
-    return pickle.dumps(task(pickle.loads(item)), pickle.HIGHEST_PROTOCOL)
-
-
-_threads_limited: list[Any] = []
+    _limit_blas_threads()
+    return _packed(task(pickle.loads(item)))
 
 
 def _sees(location: Location) -> bool:
@@ -48,7 +55,7 @@ class _Pending:
 
 
 class ClusterExecutor(Executor):
-    """Tasks and results travel as pickles, which Dask need not search and which can be counted."""
+    """Tasks and results travel as pickles, so that Dask does not search them for other tasks."""
 
     is_remote = True
 
@@ -66,7 +73,6 @@ class ClusterExecutor(Executor):
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize})
         self.name = without_secrets(address)
-        self.bytes_sent = self.bytes_received = 0
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError):
@@ -95,10 +101,10 @@ class ClusterExecutor(Executor):
 
     def map(self, task: Callable[[T], R], items: Iterable[T], item_bytes: int = 0) -> Iterator[R]:
         # Sent once, as a task: unlike scattered data, it is made again if its worker dies.
-        shared = self._submit(pickle.loads, self._packed(task))
+        shared = self._submit(pickle.loads, _packed(task))
 
         def submit(item: T) -> _Pending:
-            return _Pending(self, self._submit(_run, shared, self._packed(item)))
+            return _Pending(self, self._submit(_run, shared, _packed(item)))
 
         return in_order(submit, items, 3 * self._n_threads)
 
@@ -107,11 +113,6 @@ class ClusterExecutor(Executor):
             return self._client.submit(*call, pure=False)
         except Exception as error:
             raise self._lost() from error
-
-    def _packed(self, value: Any) -> bytes:
-        packed = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-        self.bytes_sent += len(packed)
-        return packed
 
     def collect(self, future: Any) -> Any:
         from distributed import KilledWorker
@@ -129,7 +130,6 @@ class ClusterExecutor(Executor):
             except (CancelledError, ConnectionError) as error:
                 raise self._lost() from error
             else:
-                self.bytes_received += len(packed)
                 return pickle.loads(packed)
 
     def _lost(self) -> DataError:

@@ -175,7 +175,7 @@ def draw_scores(report: EvaluationReport, suffix: str) -> bytes:
     """G-mean bars, and true against false positives."""
     results = [result for result in report.results if not result.error]
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(9.2, 3.8), layout="constrained")
+        figure = Figure(figsize=(10.4, 3.8), layout="constrained")
         bars, rates = figure.subplots(1, 2)
         for place, result in enumerate(results):
             _draw_contender(bars, rates, place, result)
@@ -188,7 +188,7 @@ def draw_scores(report: EvaluationReport, suffix: str) -> bytes:
             title="Up and to the left is better",
         )
         rates.set_xlim(left=0)
-        rates.legend(loc="best")
+        figure.legend(loc="outside right center")
         caption = (
             f"{_short(report.label)}: {report.classifier}, "
             f"{report.repeats} x {report.folds} folds; lines are one standard deviation"

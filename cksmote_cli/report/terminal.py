@@ -352,9 +352,7 @@ def _evaluation(report: EvaluationReport) -> Iterator[RenderableType]:
         ]
         grid.add_row(result.title, *cells)
     yield grid
-    yield _text(
-        "Means, with the standard deviation over folds. Resampling sees training folds only.", "dim"
-    )
+    yield _text("Mean ± standard deviation over folds. Only training folds are resampled.", "dim")
     yield from (_text(f"{r.title} failed: {r.error}", "red") for r in report.results if r.error)
     yield from _remarks(report.notes, report.warnings, WHOLE)
     yield ""
