@@ -34,9 +34,12 @@ def blobs_f1(sampler: Any, seed: int) -> float:
 
 
 def blob_samplers(seed: int) -> dict[str, Any]:
+    n_class_rows = int(blob_split(seed)[2].sum())
     return {
         "none": None,
-        "SMOTE, 20 neighbours": over_sampling.SMOTE(k_neighbors=20, random_state=seed),
+        "SMOTE, 20 neighbours": over_sampling.SMOTE(
+            k_neighbors=min(20, n_class_rows - 1), random_state=seed
+        ),
         "KMeansSMOTE, tuned": over_sampling.KMeansSMOTE(
             k_neighbors=2, cluster_balance_threshold=0.01, random_state=seed
         ),

@@ -13,6 +13,10 @@ def text_bytes(text: pa.Array) -> pa.Buffer:
     return data[int(first) : int(last)]
 
 
+def uuid_text(uuids: pa.Array) -> pa.Array:
+    return pa.array([value and str(value) for value in uuids.to_pylist()], pa.string())
+
+
 def as_batch(table: pa.Table) -> pa.RecordBatch:
     """`table` with each column in one array."""
     arrays = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
@@ -50,3 +54,10 @@ def is_numeric(kind: pa.DataType) -> bool:
 
 def is_nested(kind: pa.DataType) -> bool:
     return bool(pa.types.is_nested(getattr(kind, "storage_type", kind)))
+
+
+def is_foreign(field: pa.Field) -> bool:
+    """Whether the stored values mean something else to another library, as a pandas Period does."""
+    return isinstance(field.type, pa.ExtensionType) or b"ARROW:extension:name" in (
+        field.metadata or {}
+    )

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import ClassVar, Literal
+from numbers import Integral, Real
+from typing import Any, ClassVar, Literal
 
 from cksmote_cli.errors import UsageError
 
@@ -47,12 +48,19 @@ ROLE_FLAGS = {
 }
 
 
-def _require(flag: str, value: float | None, *, least: float = 0, above: bool = False) -> None:
+def _require(
+    flag: str, value: float | None, *, least: float = 0, above: bool = False, whole: bool = False
+) -> None:
     if value is None:
         return
-    if not math.isfinite(value) or value < least or (above and value == least):
-        bound = f"above {least}" if above else f"at least {least}"
-        raise UsageError(f"{flag} must be a number {bound}, not {value}.")
+    if (
+        not isinstance(value, Integral if whole else Real)
+        or not math.isfinite(value)
+        or value < least
+        or (above and value == least)
+    ):
+        bound = f"above {least}" if above else f"of at least {least}"
+        raise UsageError(f"{flag} must be a {'whole ' * whole}number {bound}, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -66,9 +74,9 @@ class KMeansOptions:
     neighbors: int | None = None
 
     def __post_init__(self) -> None:
-        _require("--clusters", self.clusters, least=1)
+        _require("--clusters", self.clusters, least=1, whole=True)
         _require("--threshold", self.threshold)
-        _require("--neighbors", self.neighbors, least=1)
+        _require("--neighbors", self.neighbors, least=1, whole=True)
         if not isinstance(self.density_exponent, str):
             _require("--density-exponent", self.density_exponent)
         elif self.density_exponent != "features":
@@ -93,6 +101,10 @@ class CanopyOptions:
 MethodOptions = KMeansOptions | CanopyOptions
 
 
+def given_options(options: MethodOptions) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if value is not None}
+
+
 @dataclass(frozen=True)
 class Targets:
     """Final class sizes. With `counts` and no `ratio`, only the named classes grow."""
@@ -106,12 +118,15 @@ class Targets:
 
 @dataclass(frozen=True)
 class ColumnOptions:
-    label: str | None = None
+    """Columns go by name or by index. With `labels_as_given`, only null is a missing label."""
+
+    label: str | int | None = None
     exact_labels: bool = False
-    pinned: tuple[tuple[str, Role], ...] = ()
+    pinned: tuple[tuple[str | int, Role], ...] = ()
     group: str | None = None
     decimal: str | None = None
     na: tuple[str, ...] = ()
+    labels_as_given: bool = False
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -159,6 +174,8 @@ class WriteOptions:
     test_output: str | None = None
 
     def __post_init__(self) -> None:
+        if "" in (self.output, self.provenance, self.test_output):
+            raise UsageError("An output's name is empty. Is a shell variable unset?")
         if (self.test_size is None) != (self.test_output is None):
             raise UsageError("--test-size and --test-output go together: give both or neither.")
         if self.test_size is not None and not 0 < self.test_size < 1:

@@ -64,6 +64,22 @@ def test_columns_are_pinned_by_name_or_position(sampler):
     assert fitted.roles_ == {"f0": "category", "f1": "number", "f2": "carry"}
 
 
+def test_y_is_the_label_whatever_the_columns_are_called(sampler):
+    X = pd.DataFrame({"column2": np.sin(np.arange(120)), "column3": [0] * 110 + [1] * 10})
+    fitted = sampler(carry=[False, True])
+    assert np.bincount(fitted.fit_resample(X, [0] * 100 + [1] * 20)[1]).tolist() == [100, 100]
+    assert fitted.roles_ == {"column2": "number", "column3": "carry"}
+
+
+def test_classes_are_the_callers_own_values(sampler):
+    X, y = floats((90,)).iloc[:, :3], pd.Series(["?"] * 50 + [1.0] * 20 + ["1.0"] * 20)
+    assert sampler(counts={1: 30}).fit_resample(X, y)[1].value_counts().to_dict() == {
+        "?": 50,
+        1.0: 30,
+        "1.0": 20,
+    }
+
+
 def test_it_clones_and_is_searched_in_a_pipeline(sampler):
     table = floats()
     assert clone(sampler(ratio=0.5)).get_params()["ratio"] == 0.5

@@ -2,6 +2,8 @@
 
 import gc
 import sys
+from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -53,10 +55,12 @@ def _balance(
     table: TableFlags, method: MethodOptions, write: WriteFlags, tuning: TuneFlags, flags: RunFlags
 ) -> None:
     settings, writing = table.settings(write.group), write.options()
-    if write.output == "" or (write.output is None and sys.stdout.isatty()):
+    if write.output is None and sys.stdout.isatty():
         raise UsageError("Name the output with -o FILE, or redirect standard output.")
     if write.group is not None and write.test_size is None and not tuning.tune:
         raise UsageError("--group only matters to a split. Add --test-size or --tune, or drop it.")
+    if not tuning.tune and tuning != TuneFlags():
+        raise UsageError("--classifier and --metric only matter to --tune. Add it, or drop them.")
     from cksmote_cli.cli.balance import run_balance
 
     run_balance(table, settings, method, writing, tuning.trial(), flags)
@@ -102,7 +106,9 @@ def inspect(
     from cksmote_cli.pipeline.inspection import inspect_table
 
     with job_for(table, flags) as job:
-        report, plans = inspect_table(job.open(), list(methods), settings, table.suggest)
+        dataset = job.open()
+        suggest = partial(table.suggest, dataset.table.untyped)
+        report, plans = inspect_table(dataset, list(methods), settings, suggest)
         job.draw_plans(plans)
         job.commit(report)
     print_report(report, as_json=json)
@@ -127,7 +133,13 @@ def evaluate(
     from cksmote_cli.evaluation import compare
 
     with job_for(table, flags) as job:
-        report = compare.evaluate(job.open(), methods, settings, trial.trial(), table.suggest)
+        dataset = job.open()
+        # The group was no feature here, so it is none in the suggested command.
+        as_scored = (
+            replace(table, carry=[*(table.carry or []), trial.group]) if trial.group else table
+        )
+        suggest = partial(as_scored.suggest, dataset.table.untyped)
+        report = compare.evaluate(dataset, methods, settings, trial.trial(), suggest)
 
         def picture(suffix: str) -> bytes:
             from cksmote_cli.report.plots import draw_scores

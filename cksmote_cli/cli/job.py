@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
@@ -39,6 +39,8 @@ class Job:
     source: Source
     outputs: Outputs
     cleanup: ExitStack
+    _reports: list[tuple[str, Output]] = field(default_factory=list)
+    _plot: tuple[str, Output] | None = None
 
     def open(self) -> Dataset:
         """Claim the reports' files, start the executor and open the table."""
@@ -47,7 +49,6 @@ class Job:
             (_suffix("--report", name, files.SUFFIXES), self.outputs.claim(name))
             for name in flags.report or []
         ]
-        self._plot: tuple[str, Output] | None = None
         if flags.plot is not None:
             if importlib.util.find_spec("matplotlib") is None:
                 raise UsageError('--plot needs matplotlib, the plot extra: pip install ".[plot]".')

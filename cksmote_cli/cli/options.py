@@ -156,7 +156,7 @@ class TableFlags:
         targets = Targets(self.ratio, dict(map(_class_count, self.count or [])))
         return Settings(columns, targets, self.preset is Preset.PAPER, self.scale, self.seed)
 
-    def suggest(self, method: MethodOptions | None, label: str) -> str:
+    def suggest(self, is_csv: bool, method: MethodOptions | None, label: str) -> str:
         """A command to paste: `method`, or else `inspect`, on the same table and options."""
         inputs = [
             f"./{name}" if name.startswith("-") and name != "-" else without_secrets(name)
@@ -165,8 +165,7 @@ class TableFlags:
         words = ["cksmote", method.command if method else "inspect", *inputs, "--label", label]
         words += as_arguments(self, without=("inputs", "label"))
         if method:
-            is_parquet = inputs[0].lower().endswith((".parquet", ".parq", ".pq"))
-            output = "balanced.parquet" if is_parquet else "balanced.csv"
+            output = "balanced.csv" if is_csv else "balanced.parquet"
             words += [*as_arguments(method), "-o", "re" * inputs[0].endswith(output) + output]
         return shlex.join(words)
 
@@ -281,7 +280,7 @@ class WriteFlags:
     group: Group = None
 
     def options(self) -> WriteOptions:
-        output = self.output or "-"
+        output = "-" if self.output is None else self.output
         return WriteOptions(
             output,
             self.output_format,

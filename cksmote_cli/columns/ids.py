@@ -4,12 +4,13 @@ import math
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cksmote_cli.arrays import is_text
+from cksmote_cli.arrays import is_text, uuid_text
 from cksmote_cli.columns.roles import Column
 from cksmote_cli.errors import DataError, quoted
 
@@ -31,6 +32,8 @@ class FreshIds:
 
     @classmethod
     def like(cls, column: Column, sample: pa.Array) -> "FreshIds":
+        if sample.type == pa.uuid():
+            return cls(column, _UUID_PREFIX, 12)
         if not is_text(sample.type):
             return cls(column)
         text = pc.utf8_trim_whitespace(sample.cast(pa.string())).drop_null()
@@ -52,7 +55,9 @@ class FreshIds:
             most = float(np.fmax.reduce(values, initial=0))
             if most < 2**53 or not is_text(cells.type):
                 return 0, math.ceil(most)
-        text = pc.utf8_trim_whitespace(cells.cast(pa.string()))
+        text = pc.utf8_trim_whitespace(
+            uuid_text(cells) if cells.type == pa.uuid() else cells.cast(pa.string())
+        )
         ours = text.filter(pc.starts_with(text, self.prefix)).to_pylist()
         serials = (re.fullmatch(r"[0-9]{1,200}", cell[len(self.prefix) :]) for cell in ours)
         return 0, max((int(serial[0]) for serial in serials if serial), default=0)
@@ -78,9 +83,11 @@ class FreshIds:
             serials = pa.array([Decimal(serial) for serial in range(first, last)])
         if pa.types.is_decimal(kind):
             serials = serials.cast(pa.decimal256(76, 0))
-        if is_text(kind):
+        if is_text(kind) or self.prefix:
             digits = pc.ascii_lpad(serials.cast(pa.string()), self.width, "0")
             serials = pc.binary_join_element_wise(self.prefix, digits, "")
+        if kind == pa.uuid():
+            return pa.array([UUID(text).bytes for text in serials.to_pylist()], kind)
         return serials.cast(kind)
 
 

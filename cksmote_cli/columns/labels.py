@@ -17,10 +17,10 @@ from cksmote_cli.settings import Settings, Targets
 MAX_CLASSES = 1000
 UNLABELLED = -1
 _LABEL_NAMES = {"label", "class", "target", "y", "outcome"}
-_MISSING = {"", "?", "null", "nan", "n/a"}
-# Missing beside numbers, as R and spreadsheets write them. Beside words, NA may be a class.
-_MISSING_NUMBER = {"na", "#n/a", "\\n"}
-_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?|true|false")
+_MISSING = {"", "?", "null", "nan", "n/a", "#n/a", "#div/0!", "#value!", "#ref!", "\\n"}
+# Missing beside numbers or yes and no, as R and SAS write them. Elsewhere NA may be a class.
+_MISSING_NUMBER = {"na", "."}
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?|true|false|yes|no")
 # A column with more values than this is not offered as a label, and its fractions are not classes.
 _FEW_CLASSES = 20
 _TINY_CLASS, _TINY_CLASS_GROWTH = 10, 100
@@ -44,6 +44,8 @@ class Label:
             )
         named = frozenset(fold(as_typed(name)) for name in settings.targets.counts)
         missing = _MISSING | {fold(as_typed(token)) for token in settings.columns.na}
+        if settings.columns.labels_as_given:
+            missing, named = {""}, frozenset(_MISSING_NUMBER)
         return cls(
             index, field.name, settings.columns.exact_labels, frozenset(missing - named), named
         )
@@ -64,6 +66,14 @@ class Label:
     def check_few(self, n_classes: int) -> None:
         if n_classes > MAX_CLASSES:
             raise _continuous(self, f"over {MAX_CLASSES:,} values, the limit on classes")
+
+
+def count_spellings(codes: np.ndarray, spelled: list[str]) -> Counter[str]:
+    """In order of appearance. Null and an empty text are spelled alike."""
+    counts: Counter[str] = Counter()
+    for spelling, count in zip(spelled, np.bincount(codes, minlength=len(spelled)), strict=True):
+        counts[spelling] += int(count)
+    return counts
 
 
 def _continuous(label: Label, evidence: str) -> DataError:
@@ -118,7 +128,10 @@ class Classes:
         self.label.check_few(n_classes)
         if n_classes < 2:
             holds = f"one class, {quoted(self.names[0])}" if n_classes else "no values"
-            raise DataError(f"The label {name} has {holds}; balancing needs two. Check --label.")
+            advice = "Check --label."
+            if self.n_unlabelled:
+                advice = f"{self.n_unlabelled:,} rows are unlabelled; --count makes a class."
+            raise DataError(f"The label {name} has {holds}; balancing needs two.\n{advice}")
         n_fractions = sum(
             re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*(e.*)?", fold(k)) is not None for k in self.keys
         )
@@ -198,9 +211,7 @@ def likely_labels(sample: pa.RecordBatch, settings: Settings) -> list[Classes]:
         codes, values = encode(sample.column(at))
         if len(values) > (MAX_CLASSES if at in named else 5 * _FEW_CLASSES):
             continue
-        counts: Counter[str] = Counter()
-        for spelling, count in zip(spellings(values), np.bincount(codes).tolist(), strict=True):
-            counts[spelling] += count
+        counts = count_spellings(codes, spellings(values))
         classes = Classes.from_counts(Label.of(at, sample.field(at), settings), counts)
         try:
             classes.check_usable()

@@ -7,24 +7,14 @@ from difflib import get_close_matches
 from cksmote_cli.errors import UsageError, quoted
 
 _LISTED_NAMES = 8
-_ID_WORDS = {
-    "id",
-    "ids",
-    "uuid",
-    "guid",
-    "zip",
-    "zipcode",
-    "postcode",
-    "postalcode",
-    "phone",
-    "sku",
-    "ssn",
-}
+_ID_WORDS = {"id", "ids", "uuid", "guid", "phone", "sku", "ssn"}
 _CODE_WORDS = {"code", "key", "no", "nr", "nbr", "num", "number", "idx", "ref"}
-_INDEX_NAME = re.compile(r"index|unnamed 0|level 0|row ?(num|number|names?)?")
-_JOINED_ID = re.compile(
-    r"(user|cust|customer|client|account|member|patient|employee|person|subject|student|order|"
-    r"item|product|record|row|case|sample|session|transaction|loan|policy|store|movie|[a-z])id"
+_POSTCODE = re.compile(r"(.* )?(zip\d?|zip ?code|post(al)? ?code|plz)")
+_INDEX_NAME = re.compile(r"index|unnamed 0|level 0|row ?names?")
+_NUMBERED_THING = re.compile(
+    r"(.* )?(user|cust|customer|client|account|acct|member|patient|employee|person|subject|student|"
+    r"order|invoice|item|product|record|row|case|sample|session|transaction|loan|policy|store|"
+    r"movie|card|cc|serial|ticket|phone) ?(id|no|nr|nbr|num|number|key)|[uprs]id"
 )
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "at", "ts", "epoch", "month", "period"}
 
@@ -77,23 +67,25 @@ def _words(name: str) -> list[str]:
 
 
 def named_like_id(name: str) -> bool:
-    """`customerID`, `id_client`, `zip`: never a measurement."""
+    """`customerID`, `id_client`, `account_number`: never a measurement."""
     words = _words(name)
-    joined = (
-        len(words) == 1
-        and _JOINED_ID.fullmatch(words[0])
-        and words[0] not in ("bid", "aid", "mid", "lid", "kid")
-    )
     return (
         words[-1] in _ID_WORDS
         or words[0] == "id"
-        or bool(joined)
-        or "".join(words[-2:]) in _ID_WORDS - {"id"}
+        or bool(_NUMBERED_THING.fullmatch(" ".join(words)))
     )
 
 
+def named_like_postcode(name: str) -> bool:
+    return _POSTCODE.fullmatch(" ".join(_words(name))) is not None
+
+
+def named_like_date(name: str) -> bool:
+    return _words(name)[-1] in ("date", "dob", "birthdate") and "to" not in _words(name)
+
+
 def named_like_code(name: str) -> bool:
-    """`EmployeeNumber`, `order_no`: an id if its values are distinct. `education-num` is not."""
+    """`batch_no` may be an id, but `education-num` and `Platelet number` are not."""
     words = _words(name)
     return words[-1] in _CODE_WORDS or _INDEX_NAME.fullmatch(" ".join(words)) is not None
 

@@ -38,7 +38,6 @@ _GROUPED = r"^[-+]?[1-9]\d{0,2}((,\d\d)*,\d{3}|(,\d{3})+|( \d{3})+|('\d{3})+)(\.
 _UNITS = rf"[{CURRENCIES}] ?| ?[{CURRENCIES}%]$"
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 _PROBE_CELLS = 200
-_EVIDENCE_CELLS = 2000
 
 
 @dataclass(frozen=True)
@@ -144,33 +143,40 @@ def _with_point(tidy: pa.Array) -> pa.Array:
     return digits.cast(pa.float64())
 
 
+def _probe(text: pa.Array) -> pa.Array:
+    """A few cells from all over the column."""
+    return text.take(np.arange(0, len(text), max(1, len(text) // _PROBE_CELLS)))
+
+
 def could_be_numbers(text: pa.Array, na: tuple[str, ...]) -> bool:
-    """A quick look at cells from all over the column, to spare most text the full reading."""
-    probe = text.take(np.arange(0, len(text), max(1, len(text) // _PROBE_CELLS)))
-    numbers = Notation(na=na).read(probe)
+    """A quick look, to spare most text the full reading."""
+    numbers = Notation(na=na).read(_probe(text))
     return len(numbers.strays) <= int(np.isfinite(numbers.values).sum()) + 1
 
 
 def decimal_marks(columns: dict[str, pa.Array], *, comma_delimited: bool) -> dict[str, str]:
     """The decimal mark of each text column of numbers: by its own cells, else by the others'."""
-    with_comma = [name for name, text in columns.items() if b"," in text_bytes(text).to_pybytes()]
-    if not with_comma:
-        return dict.fromkeys(columns, ".")
     leaning, doubtful = {}, {}
+    with_comma = [name for name, text in columns.items() if b"," in text_bytes(text).to_pybytes()]
     for name, text in columns.items():
-        marked = text.filter(pc.match_substring_regex(text, "[.,]")).slice(0, _EVIDENCE_CELLS)
-        tidy = _tidy(marked)
+        if comma_delimited and not with_comma and Notation().read(_probe(text)).is_plain:
+            leaning[name] = 0
+            continue
+        marked = text.filter(pc.or_(pc.match_substring(text, "."), pc.match_substring(text, ",")))
+        tidy = _tidy(_probe(marked))
         point, comma = (
             as_mask(_with_point(cells).is_valid()) for cells in (tidy, _swap_marks(tidy))
         )
         leaning[name] = np.sign(int(comma.sum()) - int(point.sum()))
-        if name in with_comma and (point & comma).any():
-            doubtful[name] = marked[int((point & comma).argmax())].as_py()
+        # Beside 667, 1.416 may well be a thousand. In a column of the likes of 1.416, it is not.
+        is_mixed = 5 <= len(marked) < len(text) - text.null_count - 5
+        if (point & comma).any() and (name in with_comma or is_mixed):
+            doubtful[name] = tidy[int((point & comma).argmax())].as_py()
     if doubtful and not any(leaning.values()) and not comma_delimited:
         name, cell = next(iter(doubtful.items()))
         raise DataError(
-            f"In column {quoted(name)}, {quoted(cell)} may have a decimal comma or a thousands "
-            "separator. Name the decimal mark: --decimal , or --decimal ."
+            f"In column {quoted(name)}, the mark in {quoted(cell)} may set off decimals or "
+            "thousands. Name the decimal mark: --decimal , or --decimal ."
         )
     usual = sum(leaning.values())
     return {name: "," if (own or usual) > 0 else "." for name, own in leaning.items()}

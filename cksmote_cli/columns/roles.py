@@ -144,6 +144,8 @@ def _guess(index: int, name: str, seen: _Evidence, origin: Origin) -> tuple[Role
     kind = getattr(seen.cells.type, "value_type", seen.cells.type)
     if is_nested(seen.cells.type):
         return Role.CARRY, "nested"
+    if kind == pa.uuid() and names.named_like_id(name) and seen.is_distinct:
+        return Role.ID, "distinct, and named like an id"
     if pa.types.is_temporal(kind):
         return Role.CARRY, "date or time"
     if not (
@@ -154,6 +156,8 @@ def _guess(index: int, name: str, seen: _Evidence, origin: Origin) -> tuple[Role
         return Role.CARRY, "constant" if seen.n_values else "empty"
     if _is_date(name, seen):
         return Role.CARRY, "date or time"
+    if names.named_like_postcode(name):
+        return Role.CARRY, "postcode"
     if seen.is_whole or (seen.is_text and not seen.notation):
         if reason := _why_id(index, name, seen, origin):
             return Role.ID, reason
@@ -175,7 +179,13 @@ def _guess(index: int, name: str, seen: _Evidence, origin: Origin) -> tuple[Role
 def _why_id(index: int, name: str, seen: _Evidence, origin: Origin) -> str | None:
     if not seen.is_distinct:
         return None
-    if names.named_like_id(name) or names.named_like_code(name):
+    # A count can be distinct by chance, but only an id is also dense or in order.
+    is_serial = (
+        not seen.notation
+        or np.ptp(seen.numbers) <= 3 * origin.positions[-1]
+        or (np.diff(seen.numbers) > 0).all()
+    )
+    if names.named_like_id(name) or (names.named_like_code(name) and is_serial):
         return "distinct, and named like an id"
     if index in origin.unnamed:
         return "distinct, and unnamed" if origin.untyped else "pandas index"
@@ -193,21 +203,19 @@ def _why_id(index: int, name: str, seen: _Evidence, origin: Origin) -> str | Non
 
 def _is_code(name: str, seen: _Evidence, origin: Origin) -> bool:
     """Digits that name something instead of measuring it."""
-    if not seen.is_whole:
-        return False
-    if names.named_like_code(name) and name.casefold().endswith(("code", "key")):
+    if seen.is_text and pc.match_substring_regex(seen.cells, r"^\s*0\d+\s*$").true_count:
         return True
-    if not seen.is_text:
-        return False
-    return (
-        not origin.untyped or pc.match_substring_regex(seen.cells, r"^\s*0\d+\s*$").true_count > 0
-    )
+    is_typed_text = seen.is_text and not origin.untyped
+    is_named = names.named_like_code(name) and name.casefold().endswith(("code", "key"))
+    return seen.is_whole and (is_typed_text or is_named)
 
 
 def _is_date(name: str, seen: _Evidence) -> bool:
     if not seen.notation:
         return seen.is_text and seen.share_matching(_DATE_OR_TIME) > 0.8
     numbers = seen.numbers[seen.numbers != 0]  # 0 often stands for "no date"
+    if names.named_like_date(name) and numbers.min() > 10_000:
+        return True  # 950315, 11282020, or a spreadsheet's count of days
     if numbers.min() < 190001:
         return False
     if names.named_like_time(name) and any(
@@ -236,7 +244,7 @@ def _checked(role: Role, name: str, seen: _Evidence) -> Role:
         stray = seen.reading and seen.cells[int(seen.reading.strays[0])].as_py()
         problem = f"it holds text such as {quoted(stray)}" if stray else f"its type is {kind}"
     elif (role is Role.CATEGORY and is_nested(kind)) or (
-        role is Role.ID and not (seen.is_text or is_numeric(kind))
+        role is Role.ID and not (seen.is_text or is_numeric(kind) or kind == pa.uuid())
     ):
         problem = f"its type is {kind}"
     elif role is Role.ID and not seen.is_distinct:

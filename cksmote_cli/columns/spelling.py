@@ -33,6 +33,7 @@ class Spelling:
     grouping: str = ""
     prefix: str = ""
     suffix: str = ""
+    sign_first: bool = True
 
     @classmethod
     def learn(cls, text: pa.Array, values: np.ndarray, mark: str) -> "Spelling":
@@ -56,6 +57,7 @@ class Spelling:
             grouping=grouping[1] if grouping and grouping[1] not in "eE" else "",
             prefix=parts[0][0] if parts[0][0] == parts[-1][0] else "",
             suffix=parts[0][2] if parts[0][2] == parts[-1][2] else "",
+            sign_first=not any(body.startswith("-") for body in digits),
         )
 
     def of_units(self, units: np.ndarray, decimals: int) -> pa.Array:
@@ -102,4 +104,6 @@ class Spelling:
             text = pc.replace_substring_regex(text, ungrouped, rf"\1{self.grouping}\2")
         if self.prefix or self.suffix:
             text = pc.binary_join_element_wise(self.prefix, text, self.suffix, "")
+        if self.prefix and self.sign_first:
+            text = pc.replace_substring(text, f"{self.prefix}-", f"-{self.prefix}")
         return text

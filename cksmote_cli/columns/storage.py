@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.arrays import as_mask, text_bytes
-from cksmote_cli.columns.numbers import MISSING, Notation
+from cksmote_cli.columns.numbers import CURRENCIES, MISSING, Notation
 from cksmote_cli.columns.roles import Column
 from cksmote_cli.settings import Role
 
@@ -57,9 +57,12 @@ def _number_types(column: Column, text: pa.Array) -> list[pa.DataType]:
 
 
 def _holds_codes(column: Column, text: pa.Array) -> bool:
-    """007 is a code, and so is +44 outside a number column."""
-    content = np.frombuffer(text_bytes(text), np.uint8)
-    if column.role not in (Role.NUMBER, Role.LABEL) and ord("+") in content:
+    """007 is a code, as are +44 and 85E7 outside a number column. $5 and 5% would lose a unit."""
+    content = text_bytes(text).to_pybytes()
+    signs = CURRENCIES + "%" + "+E" * (column.role in (Role.ID, Role.CARRY))
+    if any(sign.encode() in content for sign in signs) and _count(
+        text, f"[{signs}].*\\d|\\d.*[{signs}]"
+    ):
         return True
     starts = as_mask(pc.starts_with(text, "0")) & ~as_mask(pc.starts_with(text, "0."))
     return _count(text.filter(starts | as_mask(pc.starts_with(text, " "))), r"^\s*0\d") > 0

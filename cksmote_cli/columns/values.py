@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})(\.0*)?")
+_WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})(\.0*|,00?)?")
 
 
 def encode(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
@@ -46,5 +46,5 @@ def fold(text: str) -> str:
     """
     text = unicodedata.normalize("NFKC", text).strip()
     if _WHOLE_NUMBER.fullmatch(text):
-        return str(int(text.partition(".")[0]))
+        return str(int(re.split("[.,]", text)[0]))
     return text.casefold() if len(text) > 1 else text

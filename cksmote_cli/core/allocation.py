@@ -8,10 +8,10 @@ PURITY_POWER = 1.5
 # In a class of more rows than this, overlap with the others is less chance than shape, and new
 # rows should keep that shape: the power falls in proportion.
 SMALL_CLASS_ROWS = 500
-# No cluster's fair share is more than this multiple of its share of the kept class rows.
-FAIR_CAP = 3.0
-# Density may raise a cluster to this multiple of its fair share. Without a cap, a few scattered
-# rows are the sparsest cluster and write most of the table.
+# No cluster's fair share is more than this multiple of its share of the kept class rows. Without
+# a cap, a few scattered rows are the sparsest cluster and write most of the table.
+SHARE_CAP = 3.0
+# With an `auto` exponent, density may raise a cluster to this multiple of its fair share.
 DENSITY_CAP = 1.25
 
 
@@ -32,16 +32,20 @@ def shares(log_weight: np.ndarray) -> np.ndarray:
     return np.asarray(weight / weight.sum())
 
 
+def share_cap(class_rows: np.ndarray) -> np.ndarray:
+    return np.asarray(SHARE_CAP * class_rows / class_rows.sum())
+
+
 def fair_shares(class_rows: np.ndarray, ratio: np.ndarray) -> np.ndarray:
     """Shares by size, where rows that lie among other classes count for less."""
     purity = ratio / (1 + ratio)
     power = PURITY_POWER * min(1, SMALL_CLASS_ROWS / class_rows.sum())
     log_weight = np.log(class_rows) + power * np.log(purity)
-    return capped_shares(log_weight, FAIR_CAP * class_rows / class_rows.sum())
+    return capped_shares(log_weight, share_cap(class_rows))
 
 
 def capped_shares(log_weight: np.ndarray, cap: np.ndarray) -> np.ndarray:
-    """`shares` under `cap`, which adds up to over 1. What one gives up goes to the others."""
+    """`shares` under `cap`, which leaves room for all. What one gives up goes to the others."""
     share = shares(log_weight)
     capped = np.zeros(len(share), bool)
     while (over := share > cap).any():

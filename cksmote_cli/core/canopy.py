@@ -14,6 +14,8 @@ GROUP_ROWS = 3
 GROUPS_PER_ROOT = 1.5
 # It tries T2 from twice the mean distance between rows down to a fiftieth of it.
 T2_LADDER = 2 * 0.8 ** np.arange(21)
+# It stops before this share of the rows lies too far from any other to join a cluster.
+MOST_STRAYS = 0.25
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,11 @@ class Canopies:
         n_rows = len(self.points)
         spread = self.apart.sum() / (n_rows * (n_rows - 1)) or 1.0
         best, most = 0.0, -1
+        gaps = np.partition(self.apart, 1, axis=1)[:, 1]
         for multiple in T2_LADDER:
             t2 = float(f"{multiple * spread:.3g}")  # as the report shows it, so it can be typed
+            if (gaps > 2 * T1_PER_T2 * t2).mean() > MOST_STRAYS and best:
+                break
             n_groups = self._count_groups(t2)
             if n_groups > most:
                 best, most = t2, n_groups

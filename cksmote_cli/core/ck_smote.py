@@ -15,6 +15,9 @@ from cksmote_cli.tasks import Mapper
 
 # Canopy is quadratic, so it and k-means see at most this many rows of the class.
 CANOPY_ROWS = 1000
+# A cluster is dropped below this multiple of the whole table's ratio. Clusters here are small and
+# their ratios noisy: at 1, a class that overlaps the others loses so many that the G-mean falls.
+TABLE_RATIO_MULTIPLE = 0.4
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,14 @@ class CkSmote:
         members = members_by_cluster(census.cluster, len(census.other_rows))
         sizes = np.array([len(rows) for rows in members])
         if sizes.max() < 2:
-            raise NoClusterError("every cluster holds a single row. Raise --t2")
+            flag = "--t2" if self.options.t2 else "--t1"
+            raise NoClusterError(f"every cluster holds a single row. Raise {flag}")
 
         ratio = filtering.ratios(sizes, census.other_rows)
         threshold = (
-            0.0 if self.paper else filtering.auto_threshold(sizes, ratio, census.table_ratio)
+            0.0
+            if self.paper
+            else filtering.passable(sizes, ratio, TABLE_RATIO_MULTIPLE * census.table_ratio)
         )
         verdict = filtering.judge(sizes, ratio, threshold)
         kept = verdict == filtering.Verdict.KEPT

@@ -37,17 +37,15 @@ def nearest(points: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return found
 
 
-def nearest_several(
-    points: np.ndarray, targets: np.ndarray, count: int, banned: np.ndarray
-) -> np.ndarray:
-    """The (n, count) nearest targets of each point, never its `banned` one. Ties go by index."""
-    found = np.empty((len(points), count), np.intp)
-    for rows, ranks in _ranked_tiles(points, targets):
-        each = np.arange(len(ranks))
-        ranks[each, banned[rows]] = np.inf
-        for place in range(count):  # for a few neighbours, faster than a partial sort
-            found[rows, place] = best = ranks.argmin(axis=1)
-            ranks[each, best] = np.inf
+def nearest_others(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """For a few `rows`, the nearest other row among any number of points."""
+    local = points - points[0]
+    norms = _squared_norms(local)
+    found = np.empty(len(rows), np.intp)
+    for at, row in enumerate(rows.tolist()):
+        ranks = norms - 2 * (local @ local[row])
+        ranks[row] = np.inf
+        found[at] = ranks.argmin()
     return found
 
 
@@ -73,7 +71,13 @@ def neighbours(points: np.ndarray, count: int) -> np.ndarray:
     for part in _parts(points, np.arange(len(points)), most):
         # Centring keeps small distances exact in a tight cluster far from the origin.
         local = points[part] - points[part[0]]
-        found[part] = part[nearest_several(local, local, count, np.arange(len(part)))]
+        for rows, ranks in _ranked_tiles(local, local):
+            each = np.arange(len(ranks))
+            ranks[each, rows.start + each] = np.inf
+            for place in range(count):  # for a few neighbours, faster than a partial sort
+                best = ranks.argmin(axis=1)
+                found[part[rows], place] = part[best]
+                ranks[each, best] = np.inf
     return found
 
 

@@ -4,10 +4,6 @@ from enum import StrEnum
 
 import numpy as np
 
-# The `auto` threshold is this multiple of the ratio in the whole table. At 1, small classes that
-# overlap the others lose so many rows that the G-mean falls.
-TABLE_RATIO_MULTIPLE = 0.5
-
 
 class Verdict(StrEnum):
     KEPT = "kept"
@@ -26,9 +22,9 @@ def best_ratio(class_rows: np.ndarray, ratio: np.ndarray) -> float:
     return float(ratio[class_rows > 1].max(initial=0))
 
 
-def auto_threshold(class_rows: np.ndarray, ratio: np.ndarray, table_ratio: float) -> float:
-    """Derived from the table's own ratio, and never so high that no cluster passes."""
-    return min(TABLE_RATIO_MULTIPLE * table_ratio, best_ratio(class_rows, ratio))
+def passable(class_rows: np.ndarray, ratio: np.ndarray, threshold: float) -> float:
+    """`threshold`, lowered if need be so that one cluster passes."""
+    return min(threshold, best_ratio(class_rows, ratio))
 
 
 def judge(class_rows: np.ndarray, ratio: np.ndarray, threshold: float) -> np.ndarray:

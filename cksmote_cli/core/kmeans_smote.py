@@ -7,7 +7,7 @@ import numpy as np
 
 from cksmote_cli.core import allocation, filtering
 from cksmote_cli.core.clustering import Clustering, kmeans, members_by_cluster, spread_out_rows
-from cksmote_cli.core.distances import distance, mean_distance, nearest, neighbours
+from cksmote_cli.core.distances import distance, mean_distance, nearest_others, neighbours
 from cksmote_cli.core.interpolation import interpolate
 from cksmote_cli.core.method import Census, Growth, NoClusterError, Sample
 from cksmote_cli.settings import KMeansOptions
@@ -16,6 +16,8 @@ from cksmote_cli.tasks import Mapper
 # `auto` clusters is this many per square root of the rows being grown, within bounds: a small
 # class needs enough clusters to part its groups, and placing rows costs time per cluster.
 CLUSTERS_PER_ROOT, FEWEST_CLUSTERS, MOST_CLUSTERS = 1.5, 8, 128
+# The `auto` threshold is this multiple of the ratio in the whole table.
+TABLE_RATIO_MULTIPLE = 0.5
 # Spreads of 1.2 to 1 give weights of 237 to 1 at the published exponent in 30 features.
 AUTO_EXPONENT = 1.0
 AUTO_NEIGHBOURS = 5
@@ -23,6 +25,7 @@ AUTO_NEIGHBOURS = 5
 FIT_ROWS, FIT_ROWS_PER_CLUSTER = 6000, 20
 # A lone row is a stray if its nearest class row is this many times farther than is usual.
 STRAY_DISTANCE = 5
+USUAL_GAP_ROWS = 100  # enough to tell what is usual
 
 
 @dataclass(frozen=True)
@@ -41,15 +44,17 @@ class KMeansSmote:
         most_rows = max(FIT_ROWS, FIT_ROWS_PER_CLUSTER * n_clusters)
         points = sample.points[_rows_to_fit(sample, [] if self.paper else grown, most_rows, rng)]
         centres = kmeans(points, spread_out_rows(points, n_clusters, rng))
-        if self.options.clusters is None and not self.paper:
-            centres = _without_lone_rows(centres, sample.points[np.isin(sample.classes, grown)])
         return [Clustering(centres)] * len(grown)
 
     def grow(self, census: Census, n_new: int, rng: np.random.Generator) -> Growth:
+        if self.options.clusters is None and (
+            not self.paper or np.bincount(census.cluster).max() < 2
+        ):
+            census = _with_lone_rows_joined(census)
         members = members_by_cluster(census.cluster, len(census.other_rows))
         sizes = np.array([len(rows) for rows in members])
         if sizes.max() < 2:
-            return self._grow_as_one_cluster(census, n_new, rng)
+            raise NoClusterError("no cluster holds two of its rows. Lower --clusters")
 
         ratio = filtering.ratios(sizes, census.other_rows)
         threshold = self._threshold(sizes, ratio, census.table_ratio)
@@ -60,10 +65,8 @@ class KMeansSmote:
         exponent = self._exponent()
         weight = allocation.log_sparsity(sizes[kept], spread[kept], exponent)
         share = np.zeros(len(sizes))
-        share[kept] = allocation.shares(weight)
-        if not self.paper:
-            cap = allocation.DENSITY_CAP * allocation.fair_shares(sizes[kept], ratio[kept])
-            share[kept] = allocation.capped_shares(weight, cap)
+        cap = self._cap(sizes[kept], ratio[kept])
+        share[kept] = allocation.capped_shares(weight, cap)
         quota = allocation.quotas(share, n_new)
 
         n_neighbours = self.options.neighbors or AUTO_NEIGHBOURS
@@ -75,24 +78,32 @@ class KMeansSmote:
             "density_exponent": exponent,
             "neighbors": n_neighbours,
         }
+        notes = []
+        if len(sizes) < (self.options.clusters or 0):
+            notes.append(
+                f"the rows fill only {len(sizes):,} of the {self.options.clusters:,} clusters"
+            )
+        if self.options.density_exponent is not None and (allocation.shares(weight) > cap).any():
+            notes.append(
+                f"no cluster gets over {allocation.SHARE_CAP:g} times its share of the kept rows"
+            )
         new_rows = interpolate(members, quota, partners, rng)
-        return Growth(census.other_rows, ratio, verdict, spread, share, new_rows, chosen)
-
-    def _grow_as_one_cluster(self, census: Census, n_new: int, rng: np.random.Generator) -> Growth:
-        if self.options.clusters is not None:
-            raise NoClusterError("no cluster holds two of its rows. Lower --clusters")
-        merged = replace(
-            census,
-            cluster=np.zeros_like(census.cluster),
-            other_rows=census.other_rows.sum(keepdims=True),
+        return Growth(
+            census.other_rows, ratio, verdict, spread, share, new_rows, chosen, tuple(notes)
         )
-        note = "no cluster held two of its rows, so it grew as one cluster (plain SMOTE)"
-        return replace(self.grow(merged, n_new, rng), notes=(note,))
+
+    def _cap(self, sizes: np.ndarray, ratio: np.ndarray) -> np.ndarray:
+        """The most that each kept cluster may get. An exponent that the user gives has more say."""
+        if self.paper:
+            return np.ones(len(sizes))
+        if self.options.density_exponent is not None:
+            return allocation.share_cap(sizes)
+        return np.asarray(allocation.DENSITY_CAP * allocation.fair_shares(sizes, ratio))
 
     def _threshold(self, sizes: np.ndarray, ratio: np.ndarray, table_ratio: float) -> float:
         threshold = self.options.threshold
         if threshold is None and not self.paper:
-            return filtering.auto_threshold(sizes, ratio, table_ratio)
+            return filtering.passable(sizes, ratio, TABLE_RATIO_MULTIPLE * table_ratio)
         threshold = 1.0 if threshold is None else threshold
         best = filtering.best_ratio(sizes, ratio)
         if best < threshold:
@@ -141,18 +152,22 @@ def _rows_to_fit(
     return np.concatenate(rows)
 
 
-def _without_lone_rows(centres: np.ndarray, own: np.ndarray) -> np.ndarray:
-    """Drop each centre that holds just one of the class's rows, so that the row joins others.
+def _with_lone_rows_joined(census: Census) -> Census:
+    """Merge each cluster that holds one class row with that of the nearest class row.
 
-    Alone it would make nothing, and the class would lose its edges. Strays stay alone.
+    Alone the row would make nothing, and the class would lose its edges. Strays stay alone.
     """
-    cluster = nearest(own, centres)
-    if not (np.bincount(cluster) == 1).any():
-        return centres
-    gap = distance(own, own[neighbours(own, 1)[:, 0]])
-    is_near = gap <= STRAY_DISTANCE * np.median(gap)
-    kept = np.arange(len(centres))
-    while len(lone := np.flatnonzero(is_near & (np.bincount(cluster)[cluster] == 1))):
-        kept = kept[kept != cluster[lone[0]]]
-        cluster[lone[0]] = kept[nearest(own[lone[:1]], centres[kept])[0]]
-    return np.asarray(centres[kept])
+    points, cluster = census.points, census.cluster
+    lone = np.flatnonzero(np.bincount(cluster)[cluster] == 1)
+    if not len(lone):
+        return census
+    rows = np.append(lone, np.arange(0, len(points), len(points) // USUAL_GAP_ROWS + 1))
+    nearest_row = nearest_others(points, rows)
+    gap = distance(points[rows], points[nearest_row])
+    is_near = gap[: len(lone)] <= STRAY_DISTANCE * np.median(gap[len(lone) :])
+    merged = np.arange(len(census.other_rows))
+    for row, other in zip(lone[is_near], nearest_row[: len(lone)][is_near], strict=True):
+        merged[merged == merged[cluster[row]]] = merged[cluster[other]]
+    merged = np.unique(merged, return_inverse=True)[1]
+    other_rows = np.bincount(merged, census.other_rows).astype(np.int64)
+    return replace(census, cluster=merged[cluster], other_rows=other_rows)

@@ -43,7 +43,7 @@ def evaluate(
 ) -> EvaluationReport:
     label = choose_label(dataset, settings)
     bench, studied = Bench.of(dataset, label, settings, trial)
-    smote = KMeansOptions(clusters=1, threshold=0, neighbors=methods[0].neighbors or 5)
+    smote = KMeansOptions(clusters=1, threshold=0, neighbors=methods[0].neighbors)
     samplers: dict[str, MethodOptions] = {"smote": smote} | {
         options.command: options for options in methods
     }

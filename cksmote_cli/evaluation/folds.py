@@ -39,7 +39,9 @@ class Bench:
     """The rows to cross-validate on: features, then the class's number in the last column.
 
     `weight` undoes the sampling, so that scores speak of the table's own class shares.
-    `counts` holds the `--count` classes, as multiples of their size.
+    `goals` has the final size of each growing class, as a multiple of the largest class. A rare
+    class that the sample favoured looks likelier than it is; the `tilt`s, without and with
+    resampling, take that out of the predicted chances.
     """
 
     cells: pa.RecordBatch
@@ -48,7 +50,9 @@ class Bench:
     weight: np.ndarray
     groups: np.ndarray | None
     settings: Settings
-    counts: dict[int, float]
+    goals: dict[int, float]
+    plain_tilt: np.ndarray
+    grown_tilt: np.ndarray
     trial: Trial
     notes: list[str]
     warnings: list[str]
@@ -76,8 +80,7 @@ class Bench:
         n_scored = int((sizes >= trial.folds).sum())  # classes come largest first
         if n_scored < 2:
             raise DataError(
-                f"Class {quoted(names[1])} has {sizes[1]} rows, too few for {trial.folds} folds. "
-                "Lower --folds."
+                f"Class {quoted(names[1])} has {sizes[1]} rows, too few for {trial.folds} folds."
             )
         warned = []
         if n_scored < len(names):
@@ -95,20 +98,28 @@ class Bench:
                 "table's class shares; --max-rows raises it."
             )
         group = group_column(dataset, settings, label)
-        needed = needed_rows(studied.classes, Targets(None, settings.targets.counts))[0]
+        needed = needed_rows(studied.classes, settings.targets)[0][:n_scored]
+        favour = surveyed.chance[:n_scored] / surveyed.chance[0]
+        final = (sizes[:n_scored] + needed) / sizes[0]
+        goals = np.minimum(final * favour, final.max())
+        if favour.max() > 1.5:
+            notes.append(
+                f"The sample makes a rare class {favour.max():.0f} times as common in training, "
+                "which flatters training without resampling, above all for trees."
+            )
         pinned = tuple((name, studied.columns[int(name)].role) for name in features)
         bench = cls(
             cells=pa.record_batch(features | {"class": surveyed.sample_classes}).filter(rows),
             classes=classes,
             names=names[:n_scored],
             weight=1 / surveyed.chance[classes],
-            groups=None if group is None else group_numbers(surveyed.sample.column(group))[rows],
+            groups=None
+            if group is None
+            else group_numbers(surveyed.sample.column(group), label)[rows],
             settings=replace(settings, columns=ColumnOptions("class", pinned=pinned)),
-            counts={
-                c: 1 + needed[c] / sizes[c]
-                for c in range(n_scored)
-                if settings.targets.counts and needed[c]
-            },
+            goals={c: float(goals[c]) for c in range(n_scored) if needed[c]},
+            plain_tilt=1 / favour,
+            grown_tilt=final / goals,
             trial=trial,
             notes=notes,
             warnings=warned,
@@ -132,8 +143,11 @@ class Bench:
         ]
         if len(usable) < 2:
             raise DataError(
-                f"There are too few groups for {trial.folds} folds with two classes in each. "
-                "Lower --folds."
+                f"There are too few groups for {trial.folds} folds with two classes in each."
+            )
+        if len(usable) < trial.folds * trial.repeats:
+            self.warnings.append(
+                f"Only {len(usable)} folds had two classes on both sides, and were scored."
             )
         return [Fold(self, train, test) for train, test in usable]
 
@@ -160,11 +174,11 @@ class Fold:
         self._executor = Executor(1)
         sizes = np.bincount(bench.classes[train], minlength=len(bench.names))
         counts = {
-            str(c): round(times * sizes[c]) for c, times in bench.counts.items() if sizes[c] > 1
+            str(c): max(round(bench.goals.get(c, 0) * sizes[0]) * (size > 1), size)
+            for c, size in enumerate(sizes.tolist())
+            if size
         }
-        self._settings = replace(
-            bench.settings, targets=replace(bench.settings.targets, counts=counts)
-        )
+        self._settings = replace(bench.settings, targets=Targets(counts=counts))
 
     @cached_property
     def _studied(self) -> tuple[Dataset, Study, Space]:
@@ -211,23 +225,21 @@ class Fold:
             bench.classes[rows], chances.argmax(axis=1), bench.weight[rows], len(bench.names)
         )
 
-    def _scores(self, chances: np.ndarray, tilt: np.ndarray | float = 1.0) -> Scores:
+    def _scores(self, chances: np.ndarray, tilt: np.ndarray) -> Scores:
         truth, weight = self._bench.classes[self._test], self._bench.weight[self._test]
         return self._rates(self._test, chances * tilt) | metrics.ranking(truth, chances, weight)
 
     def resampled(self, options: MethodOptions) -> Scores:
         dataset, studied, _ = self._studied
         new, _ = all_new_rows(make_plan(dataset, studied, options, self._settings), self._executor)
-        return self._scores(self._chances(self._train, self._test, new))
+        return self._scores(self._chances(self._train, self._test, new), self._bench.grown_tilt)
 
     def untouched(self) -> tuple[Scores, Scores]:
         """No resampling: as the classifier decides, and with a threshold tuned in the fold."""
         bench = self._bench
         chances = self._chances(self._train, self._test)
         sizes = np.bincount(bench.classes[self._train], minlength=len(bench.names)).clip(min=1)
-        # A rare class that the sample favoured looks likelier than it is in the table.
-        favour = np.bincount(bench.classes, bench.weight) / np.bincount(bench.classes)
-        tilts = favour * (sizes * favour) ** -_POWERS[:, None]
+        tilts = bench.plain_tilt * (sizes * bench.plain_tilt) ** -_POWERS[:, None]
         best = 0
         if inner := bench.cut(self._train, _INNER_FOLDS, 0):
             rows = np.concatenate([test for _, test in inner])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -14,7 +14,7 @@ from cksmote_cli.evaluation.folds import Bench, Fold
 from cksmote_cli.evaluation.metrics import standard_error
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.plan import Plan, make_plan
-from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings, Trial
+from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings, Trial, given_options
 
 
 def _rounded(value: float) -> float:
@@ -40,9 +40,8 @@ def _candidates(plan: Plan) -> Iterator[MethodOptions]:
             {"t1": _rounded(apart * times * chosen["t2"]), "t2": _rounded(times * chosen["t2"])}
             for times, apart in product((0.5, 0.7, 1, 1.5, 2.5), (1.2, 2))
         ]
-    given = {name: value for name, value in asdict(plan.options).items() if value is not None}
     for change in grid:
-        merged = change | given
+        merged = change | given_options(plan.options)
         if merged.get("t1", np.inf) > merged.get("t2", 0):
             yield replace(plan.options, **merged)
 

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.columns.names import argument_for, find_column
+from cksmote_cli.errors import DataError
 from cksmote_cli.pipeline.executor import Executor
 from cksmote_cli.tables.table import Piece, Rows, Table
 
@@ -55,15 +56,24 @@ class Chunk:
         return self.__dict__ | {"parsed": None}  # a worker reads the storage itself
 
 
+def _has_rows(chunk: Chunk) -> bool:
+    return len(chunk.rows().cells) > 0
+
+
 class Dataset:
     def __init__(self, table: Table, executor: Executor) -> None:
         self.table = table
         self.executor = executor
         self.chunks = [Chunk(piece) for piece in table.pieces]
+        if not any(next(executor.map(_has_rows, [chunk])) for chunk in self.chunks):
+            raise DataError(f"{table.name} has no data rows.")
         self.held_out: Counter[str] = Counter()  # rows in the test set, by class key
+        self.warnings: list[str] = []
         self._is_too_large = _memory_is_capped()
 
-    def column(self, name: str, flag: str) -> int:
+    def column(self, name: str | int, flag: str) -> int:
+        if isinstance(name, int):
+            return name
         return find_column(name, flag, self.table.schema.names, self.table.given_names)
 
     def argument_for(self, index: int) -> str:

@@ -18,14 +18,29 @@ from cksmote_cli.tables.csv_format import CsvFormat
 from cksmote_cli.tables.csv_piece import CsvPiece
 from cksmote_cli.tables.csv_source import CsvTable
 from cksmote_cli.tables.dialect import Dialect
-from cksmote_cli.tables.parquet_format import ParquetFormat, sized_for
+from cksmote_cli.tables.parquet_format import ParquetFormat, extended
 from cksmote_cli.tables.table import Table
 
 _COMPRESSIONS = {".gz": ".gz", ".gzip": ".gz", ".bz2": ".bz2", ".zst": ".zst", ".zstd": ".zst"}
 _FORMATS = {".csv": Format.CSV, ".tsv": Format.CSV, ".txt": Format.CSV} | dict.fromkeys(
     (".parquet", ".parq", ".pq"), Format.PARQUET
 )
-_UNWRITTEN = {".xlsx", ".xls", ".zip", ".xz", ".json", ".jsonl", ".feather", ".arrow", ".orc"}
+_UNWRITTEN = {
+    ".xlsx",
+    ".xls",
+    ".zip",
+    ".xz",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".lz4",
+    ".7z",
+    ".tar",
+    ".avro",
+    ".feather",
+    ".arrow",
+    ".orc",
+}
 
 
 @dataclass(frozen=True)
@@ -78,7 +93,7 @@ class Layout:
         """`types` is the schema for a Parquet file; `flag` names the column that marks new rows."""
         flags = [pa.field(flag, pa.int8())] if flag else []
         if kind.is_parquet(table):
-            schema = sized_for(pa.schema([*types, *flags], types.metadata), n_rows)
+            schema = extended(types, flags, n_rows)
             plain = frozenset(
                 column.index
                 for column in study.columns

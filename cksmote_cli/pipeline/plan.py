@@ -21,6 +21,7 @@ class Plan:
 
     study: Study
     options: MethodOptions
+    paper: bool
     assignment: Assignment
     needed: np.ndarray
     growths: dict[int, Growth]
@@ -41,14 +42,7 @@ def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: 
             "No column is a number or a category, so new rows only repeat real ones. "
             "Name one with --numeric or --categorical."
         )
-    spelled = zip(classes.keys, classes.names, strict=True)
-    if dataset.held_out and (
-        absent := [name for key, name in spelled if not dataset.held_out[key]]
-    ):
-        warnings.append(
-            f"The test set has no row of {', '.join(map(quoted, absent[:10]))}: "
-            "too few rows or groups."
-        )
+    warnings += dataset.warnings
 
     sample = Sample(study.points, study.survey.sample_classes, classes.sizes)
     fitted = (
@@ -72,4 +66,4 @@ def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: 
         except NoClusterError as error:
             raise DataError(f"Class {quoted(classes.names[which])} cannot grow: {error}.") from None
         growths[which] = replace(growth, chosen=clusterings[which].chosen | growth.chosen)
-    return Plan(study, options, assignment, needed, growths, warnings)
+    return Plan(study, options, settings.paper, assignment, needed, growths, warnings)

@@ -25,7 +25,8 @@ def scene_of(plans: list[Plan]) -> Scene:
     """The plans are of the same table."""
     study, grown = plans[0].study, list(plans[0].growths)
     classes = study.survey.sample_classes
-    groups = ((~np.isin(classes, grown), _SHOWN_OTHERS), (np.isin(classes, grown), _SHOWN_GROWN))
+    groups = [(~np.isin(classes, grown), _SHOWN_OTHERS)]
+    groups += [(classes == which, _SHOWN_GROWN // len(grown) + 1) for which in grown]
     shown = np.concatenate(
         [np.flatnonzero(rows)[_evenly(rows.sum(), most)] for rows, most in groups]
     )
@@ -77,16 +78,18 @@ def _outcome(plan: Plan, project: Projection) -> Outcome:
         cells = new_rows.build(block, rows)[0]
         points.append(study.space.points(cells, examine(study.columns, cells)[1]))
         classes.append(np.full(len(rows), block.which))
-    busiest = sorted(
-        (-int(quota), which, cluster)
-        for which, growth in plan.growths.items()
-        for cluster, quota in enumerate(growth.interpolation.quota)
-        if quota
-    )
-    clusters = [
-        project(pool.points[(pool.classes == which) & (pool.cluster == cluster)])
-        for _, which, cluster in busiest[:_OUTLINED]
-    ]
+    clusters = []
+    for grown in new_rows.classes.values():
+        members = np.split(
+            grown.rows[grown.interpolation.seeds], np.cumsum(grown.interpolation.sizes)[:-1]
+        )
+        clusters += [
+            (quota, rows)
+            for quota, rows in zip(grown.interpolation.quota, members, strict=True)
+            if quota
+        ]
+    clusters.sort(key=lambda cluster: -cluster[0])
+    busiest = [project(pool.points[rows]) for _, rows in clusters[:_OUTLINED]]
     return Outcome(
-        plan.options.title, project(np.concatenate(points)), np.concatenate(classes), clusters
+        plan.options.title, project(np.concatenate(points)), np.concatenate(classes), busiest
     )

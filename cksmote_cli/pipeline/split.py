@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from cksmote_cli.arrays import is_nested, is_text
-from cksmote_cli.columns.labels import UNLABELLED, Classes, Label
-from cksmote_cli.columns.values import encode
+from cksmote_cli.arrays import as_mask, is_nested, is_text
+from cksmote_cli.columns.labels import UNLABELLED, Classes, Label, count_spellings
+from cksmote_cli.columns.values import encode, fold, spellings
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 
@@ -29,14 +28,15 @@ def hold_out(dataset: Dataset, label: Label, group: int | None, share: float, se
     parts = list(dataset.finish(dataset.map(partial(_read, label, group)), "Splitting"))
     counts: Counter[str] = Counter()
     for codes, spelled, _ in parts:
-        for spelling, count in zip(spelled, np.bincount(codes).tolist(), strict=True):
-            counts[spelling] += count
-    if not counts:
-        raise DataError(f"{dataset.table.name} has a header but no data rows.")
+        counts.update(count_spellings(codes, spelled))
     classes = Classes.from_counts(label, counts)
     classes.check_usable()
     of_rows = np.concatenate([classes.of_spellings(spelled)[codes] for codes, spelled, _ in parts])
-    groups = None if group is None else group_numbers(pa.concat_arrays([part[2] for part in parts]))
+    groups = (
+        None
+        if group is None
+        else group_numbers(pa.concat_arrays([part[2] for part in parts]), label)
+    )
 
     held = stratified(of_rows, groups, share, np.random.default_rng([seed, 2]))
     if not held.any():
@@ -48,16 +48,31 @@ def hold_out(dataset: Dataset, label: Label, group: int | None, share: float, se
         chunk.held_out = mask
     n_held = np.bincount(of_rows[held & (of_rows != UNLABELLED)], minlength=len(classes.keys))
     dataset.held_out.update(dict(zip(classes.keys, n_held.tolist(), strict=True)))
+    if absent := [quoted(classes.names[at]) for at in np.flatnonzero(n_held == 0)[:10]]:
+        dataset.warnings.append(
+            f"The test set has no row of {', '.join(absent)}: too few rows or groups."
+        )
+    if (
+        group is not None
+        and not 2 / 3 < (reached := n_held.sum() / classes.sizes.sum()) / share < 3 / 2
+    ):
+        dataset.warnings.append(
+            f"The groups are so large that the test set has {reached:.0%} of the rows."
+        )
 
 
-def group_numbers(cells: pa.Array) -> np.ndarray:
-    """A number for each row's group. A row whose group is missing is a group of its own."""
-    if is_text(cells.type):
-        cells = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
-        cells = pc.if_else(pc.equal(cells, ""), None, cells)
+def group_numbers(cells: pa.Array, label: Label) -> np.ndarray:
+    """A number for each row's group, where 7 and 7.0 are one. A row with none is its own group."""
     codes, values = encode(cells)
-    missing = cells.is_null(nan_is_null=True).to_numpy(zero_copy_only=False)
-    return np.where(missing, len(values) + np.cumsum(missing) - 1, codes)
+    number = np.arange(len(values))
+    is_missing = as_mask(values.is_null(nan_is_null=True))
+    if is_text(values.type):
+        first: dict[str, int] = {}
+        keys = [fold(spelling) for spelling in spellings(values)]
+        number = np.array([first.setdefault(key, at) for at, key in enumerate(keys)])
+        is_missing = np.array([key in label.missing or key == "na" for key in keys])
+    missing = is_missing[codes]
+    return np.asarray(np.where(missing, len(values) + np.cumsum(missing) - 1, number[codes]))
 
 
 def stratified(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cksmote_cli.arrays import is_foreign
 from cksmote_cli.columns.ids import FreshIds
 from cksmote_cli.columns.labels import Classes, Label, likely_labels, named_like_label
 from cksmote_cli.columns.roles import Column, Origin, assign_roles
@@ -94,6 +95,11 @@ def study(dataset: Dataset, surveyed: Survey, settings: Settings) -> Study:
 def _origin(dataset: Dataset, surveyed: Survey, settings: Settings) -> Origin:
     table = dataset.table
     decided = dict.fromkeys(table.partition_columns, (Role.CARRY, "key=value folder"))
+    decided |= {
+        at: (Role.CARRY, "extension type")
+        for at, field in enumerate(table.schema)
+        if is_foreign(field)
+    }
     label = surveyed.classes and surveyed.classes.label
     if label:
         if (group := group_column(dataset, settings, label)) is not None:
@@ -102,6 +108,7 @@ def _origin(dataset: Dataset, surveyed: Survey, settings: Settings) -> Origin:
     pinned: dict[int, Role] = {}
     for name, role in settings.columns.pinned:
         index = dataset.column(name, ROLE_FLAGS[role])
+        shown = quoted(table.schema.names[index])
         if label and index == label.index:
             raise UsageError(
                 f"{ROLE_FLAGS[role]} names the label, {quoted(label.name)}, "
@@ -109,7 +116,7 @@ def _origin(dataset: Dataset, surveyed: Survey, settings: Settings) -> Origin:
             )
         if pinned.setdefault(index, role) is not role:
             raise UsageError(
-                f"{ROLE_FLAGS[pinned[index]]} and {ROLE_FLAGS[role]} both name {quoted(name)}."
+                f"{ROLE_FLAGS[pinned[index]]} and {ROLE_FLAGS[role]} both name {shown}."
             )
     unnamed = {at for at, name in enumerate(table.given_names or []) if not name.strip()}
     return Origin(

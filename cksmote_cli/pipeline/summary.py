@@ -1,7 +1,6 @@
 """Put what a run found and decided into the report's plain data."""
 
 from collections import Counter
-from dataclasses import asdict
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from cksmote_cli.errors import quoted
 from cksmote_cli.pipeline.plan import Plan
 from cksmote_cli.pipeline.study import Study
 from cksmote_cli.report.model import ClassReport, ClusterReport, ColumnReport, TableReport
-from cksmote_cli.settings import Role
+from cksmote_cli.settings import Role, given_options
 from cksmote_cli.tables.table import Table
 
 
@@ -91,7 +90,9 @@ def class_reports(
     plan: Plan, held_out: Counter[str] | None = None, repeats: Counter[int] | None = None
 ) -> list[ClassReport]:
     classes = plan.study.classes
-    given = {name for name, value in asdict(plan.options).items() if value is not None}
+    given = set(given_options(plan.options)) | (
+        {"threshold", "density_exponent"} if plan.paper else set()
+    )
     reports = []
     for which, (key, name, size) in enumerate(
         zip(classes.keys, classes.names, classes.sizes.tolist(), strict=True)

@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.arrays import joined
-from cksmote_cli.columns.labels import UNLABELLED, Classes, Label
-from cksmote_cli.errors import DataError
+from cksmote_cli.columns.labels import UNLABELLED, Classes, Label, count_spellings
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 
 SAMPLE_ROWS = 20_000
@@ -68,12 +67,7 @@ def _labels(label: Label | None, cells: pa.RecordBatch) -> tuple[np.ndarray, lis
 
 
 def _count(label: Label | None, chunk: Chunk) -> _Count:
-    codes, spelled = _labels(label, chunk.training()[0])
-    labels: Counter[str] = Counter()
-    for spelling, count in zip(
-        spelled, np.bincount(codes, minlength=len(spelled)).tolist(), strict=True
-    ):
-        labels[spelling] += count
+    labels = count_spellings(*_labels(label, chunk.training()[0]))
     return _Count(len(chunk.rows().cells), chunk.rows().skipped, labels)
 
 
@@ -128,8 +122,6 @@ def survey(
         return size.chances(np.array(list(by_class.values())), labels.total())
 
     draws = list(dataset.finish(dataset.map(partial(_draw, label, seed), counted()), "Reading"))
-    if not labels.total():
-        raise DataError(f"{dataset.table.name} has a header but no data rows.")
     classes = Classes.from_counts(label, labels) if label else None
     final = dict(zip(by_class, chances(), strict=True))
     chance = np.array([final[key] for key in (classes.keys if classes else [""])])

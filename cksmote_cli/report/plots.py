@@ -70,7 +70,7 @@ def as_bytes(figure: Figure, suffix: str) -> bytes:
 
 
 def _short(name: str) -> str:
-    return printable(name if len(name) <= 30 else name[:27] + "...")
+    return printable(name if len(name) <= 30 else f"{name[:16]}...{name[-11:]}")
 
 
 def draw_scene(scene: Scene, suffix: str) -> bytes:
@@ -82,10 +82,16 @@ def draw_scene(scene: Scene, suffix: str) -> bytes:
             _draw_panel(panel, scene, outcome)
         panels[0].set_ylabel(_short(scene.axes[1]))
         _frame(panels[0], scene)
+        entries = _legend(scene)
+        n_columns = (
+            45
+            * n_panels
+            // (8 + max((len(str(entry.get_label())) for entry in entries), default=0))
+        )
         figure.legend(
-            handles=_legend(scene),
+            handles=entries,
             loc="outside lower center",
-            ncols=6,
+            ncols=n_columns,
             handletextpad=0.2,
             columnspacing=1.2,
         )

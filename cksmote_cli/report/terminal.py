@@ -145,7 +145,8 @@ def _class_sizes(
     if rest := classes[len(table.rows) :]:
         before, after = sum(each.before for each in rest), sum(each.after for each in rest)
         yield _text(
-            f"... {len(rest):,} more classes with {before:,} rows" + f", {after:,} after" * grown,
+            f"... other classes ({len(rest):,}) have {before:,} rows"
+            + f", {after:,} after" * grown,
             "dim",
         )
 
@@ -166,7 +167,7 @@ def _growths(classes: list[ClassReport], folding: Folding) -> Iterator[Renderabl
             else f" ({sum(each.repeats or 0 for each in rest):,} repeats)"
         )
         yield _text(
-            f"... {len(rest):,} more classes get {n_new:,} new rows{repeats}; --report has all",
+            f"... other classes ({len(rest):,}) get {n_new:,} new rows{repeats}; --report has all",
             "dim",
         )
 
@@ -178,7 +179,7 @@ def _growth_line(each: ClassReport) -> Text:
         f"{_count(len(each.clusters), 'cluster')}"
     )
     if each.repeats is not None:
-        told += f"; {each.repeats:,} merely repeat a real row"
+        told += f"; repeats of a real row: {each.repeats:,}"
     return Text.assemble(_text(each.name, "bold"), told)
 
 

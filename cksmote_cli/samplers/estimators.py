@@ -62,10 +62,14 @@ class _Sampler(BaseEstimator):  # type: ignore[misc]
         frame, labels = frames.as_frame(X), frames.as_series(y)
         if len(frame) != len(labels):
             raise DataError(f"X has {len(frame):,} rows and y has {len(labels):,}.")
-        columns = [column for _, column in frame.items()] + [labels]
+        # Classes go by name, so that 1 and "1" stay apart and 1 and 1.0 are one.
+        codes, values = pd.factorize(labels)
+        class_names = dict(zip(values, unique_names([str(value) for value in values]), strict=True))
+        named = pa.array(class_names.values(), pa.string()).take(pa.array(codes, mask=codes < 0))
+        features = [column for _, column in frame.items()]
         names = unique_names([*map(str, frame.columns), "y"])
-        cells = pa.record_batch(list(map(frames.to_arrow, columns)), names=names)
-        settings = self._settings(list(frame.columns))
+        cells = pa.record_batch([*map(frames.to_arrow, features), named], names=names)
+        settings = self._settings(list(frame.columns), class_names)
         jobs = self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
         with Executor(jobs) as executor, _THREADS.limit(limits=1):
             dataset = in_memory(cells, executor)
@@ -79,12 +83,12 @@ class _Sampler(BaseEstimator):  # type: ignore[misc]
         self.n_features_in_ = frame.shape[1]
         self.report_ = class_reports(plan)
         self.roles_ = dict(zip(frame.columns, map(str, roles), strict=False))
-        *features, label = map(
-            partial(frames.extended, parents=parents), columns, new.columns, roles
+        *grown, label = map(
+            partial(frames.extended, parents=parents), [*features, labels], new.columns, roles
         )
-        return frames.like(X, pd.concat(features, axis=1)), frames.like(y, label.to_frame())
+        return frames.like(X, pd.concat(grown, axis=1)), frames.like(y, label.to_frame())
 
-    def _settings(self, columns: list[Any]) -> Settings:
+    def _settings(self, columns: list[Any], class_names: dict[Any, str]) -> Settings:
         if self.preset not in (None, "paper"):
             raise UsageError(f"preset must be 'paper' or None, not {self.preset!r}.")
         given = {
@@ -94,16 +98,17 @@ class _Sampler(BaseEstimator):  # type: ignore[misc]
             Role.CARRY: self.carry,
         }
         pinned = tuple(
-            (_place(columns, name), role)
-            for role, names in given.items()
-            for name in ([] if names is None else names)
+            (at, role) for role, names in given.items() for at in _places(columns, names)
         )
+        counts = {class_names.get(name, str(name)): n for name, n in (self.counts or {}).items()}
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
         return Settings(
-            columns=ColumnOptions(f"column{len(columns) + 1}", exact_labels=True, pinned=pinned),
-            targets=Targets(self.ratio, {str(name): n for name, n in (self.counts or {}).items()}),
+            columns=ColumnOptions(
+                len(columns), exact_labels=True, pinned=pinned, labels_as_given=True
+            ),
+            targets=Targets(_unless_auto(self.ratio), counts),
             paper=self.preset == "paper",
             scale=self.scale,
             seed=int(seed),
@@ -137,7 +142,11 @@ class KMeansSMOTE(_Sampler):
         _keep_parameters(self, locals())
 
     def _options(self) -> KMeansOptions:
-        return KMeansOptions(self.clusters, self.threshold, self.density_exponent, self.neighbors)
+        return KMeansOptions(
+            *map(
+                _unless_auto, (self.clusters, self.threshold, self.density_exponent, self.neighbors)
+            )
+        )
 
 
 class CKSMOTE(_Sampler):
@@ -165,7 +174,7 @@ class CKSMOTE(_Sampler):
         _keep_parameters(self, locals())
 
     def _options(self) -> CanopyOptions:
-        return CanopyOptions(self.t1, self.t2)
+        return CanopyOptions(_unless_auto(self.t1), _unless_auto(self.t2))
 
 
 def _keep_parameters(sampler: _Sampler, given: dict[str, Any]) -> None:
@@ -174,7 +183,16 @@ def _keep_parameters(sampler: _Sampler, given: dict[str, Any]) -> None:
         setattr(sampler, name, given[name])
 
 
-def _place(columns: list[Any], name: str | int) -> str:
-    if name in columns:
-        return f"column{columns.index(name) + 1}"
-    return f"column{name + 1}" if isinstance(name, int | np.integer) else name
+def _unless_auto(value: Any) -> Any:
+    return None if isinstance(value, str) and value == "auto" else value
+
+
+def _places(columns: list[Any], given: Columns) -> list[int]:
+    """The indices of columns that are given by name, by position or as a mask."""
+    wanted = [] if given is None else [given] if np.isscalar(given) else list(given)
+    if wanted and all(isinstance(name, bool | np.bool_) for name in wanted):
+        wanted = [name for name, is_wanted in zip(columns, wanted, strict=True) if is_wanted]
+    positions: list[Any] = list(range(len(columns)))
+    if unknown := [name for name in wanted if name not in columns and name not in positions]:
+        raise UsageError(f"X has no column {unknown[0]!r}.")
+    return [(columns if name in columns else positions).index(name) for name in wanted]

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cksmote_cli.arrays import is_nested, text_bytes
+from cksmote_cli.arrays import is_foreign, is_nested, text_bytes, uuid_text
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.tables import records
 from cksmote_cli.tables.csv_piece import BLANKS, CsvPiece
@@ -45,23 +45,21 @@ class CsvFormat:
     def fresh(cls, schema: pa.Schema, dialect: Dialect, compression: str) -> "CsvFormat":
         """For a table that was not CSV before."""
         for field in schema:
-            if is_nested(field.type):
-                raise DataError(
-                    f"CSV cannot hold the nested column {quoted(field.name)}. "
-                    "Write Parquet instead."
-                )
+            is_opaque = is_foreign(field) or pa.types.is_fixed_size_binary(field.type)
+            if is_nested(field.type) or is_opaque:
+                raise _cannot_hold("binary" if is_opaque else "nested", field.name)
         names = _appendix(schema.names, dialect).removeprefix(dialect.separator)
         return cls(dialect, dialect.encode(names + dialect.line_end), compression)
 
     @classmethod
     def like(cls, table: CsvTable, added: list[str], compression: str) -> "CsvFormat":
         """The input's own preamble, with `added` names at the end of its header."""
-        dialect, header, at = table.dialect, table.preamble, table.header_stop
-        if at is not None:
-            if at == len(header):
-                header += dialect.encode(dialect.line_end)
-            if added:
-                header = header[:at] + _encode(_appendix(added, dialect), dialect) + header[at:]
+        dialect, header = table.dialect, table.preamble
+        if table.openings and table.openings[-1][0] == len(header):
+            header += dialect.encode(dialect.line_end)
+        for at, n_empty, is_header in reversed(table.openings if added else []):
+            cells = [None] * n_empty + [name if is_header else None for name in added]
+            header = header[:at] + _encode(_appendix(cells, dialect), dialect) + header[at:]
         return cls(dialect, header, compression)
 
     def encode(self, cells: pa.RecordBatch) -> Any:
@@ -154,15 +152,21 @@ def _appendix(cells: list[Any], dialect: Dialect) -> str:
     return "".join(dialect.separator + cell for cell in spelled)
 
 
+def _cannot_hold(what: str, name: str) -> DataError:
+    return DataError(f"CSV cannot hold the {what} column {quoted(name)}. Write Parquet instead.")
+
+
 def _as_text(column: pa.Array, name: str) -> pa.Array:
     if isinstance(column.type, pa.UuidType):
-        return pa.array([value and str(value) for value in column.to_pylist()], pa.string())
+        return uuid_text(column)
     try:
         text = column.cast(pa.string())
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        raise DataError(
-            f"CSV cannot hold the {column.type} column {quoted(name)}. Write Parquet instead."
-        ) from None
+        raise _cannot_hold(str(column.type), name) from None
+    if pa.types.is_duration(column.type):
+        return pc.binary_join_element_wise(text, column.type.unit, "")
+    if pa.types.is_temporal(column.type) and pc.starts_with(text, "<").true_count:
+        raise _cannot_hold("out-of-range date", name)  # Arrow writes <value out of range>
     if pa.types.is_floating(column.type):
         # Arrow writes 2.0 as 2, and a reader would take a column of those for integers.
         whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))

@@ -1,6 +1,7 @@
 """Open CSV files as one table: settle the dialect and header, then cut each file into pieces."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -26,11 +27,15 @@ _LINE_END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 @dataclass(frozen=True, kw_only=True)
 class CsvTable(Table):
-    """`preamble` is the first file up to its data; the header's cells stop at `header_stop`."""
+    """`preamble` is the first file up to its data.
+
+    An added column puts a cell at each of its `openings`: an offset, the empty cells that must
+    come first, and whether this is the header.
+    """
 
     dialect: Dialect
     preamble: bytes
-    header_stop: int | None
+    openings: list[tuple[int, int, bool]]
 
 
 @dataclass(frozen=True)
@@ -92,8 +97,24 @@ def open_csv(name: str, files: list[InputFile], options: ReadOptions, mapper: Ma
         description=_describe(dialect, layout, head),
         dialect=dialect,
         preamble=first.read(0, head.offset(layout.data_line)),
-        header_stop=head.offset(layout.header.stop_line, strip="\r\n") if layout.header else None,
+        openings=list(_openings(head, dialect, layout)),
     )
+
+
+def _openings(head: _Head, dialect: Dialect, layout: Layout) -> Iterator[tuple[int, int, bool]]:
+    width = len(layout.names)
+    for row in layout.above:
+        if row is layout.header:
+            # A separator may end the header and not the rows, or the rows and not the header.
+            is_long = len(row.cells) > width and not row.cells[-1].strip()
+            is_short = len(row.cells) < width and not layout.names[-1]
+            yield (
+                head.offset(row.stop_line, "\r\n" + dialect.separator * is_long),
+                int(is_short),
+                True,
+            )
+        elif len(row.cells) == width:
+            yield head.offset(row.stop_line, "\r\n"), 0, False
 
 
 def _read_head(file: InputFile, encoding: str, n_skipped: int) -> _Head:

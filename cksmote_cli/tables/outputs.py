@@ -82,7 +82,9 @@ class Outputs:
 
     def _check_apart(self, target: Location) -> None:
         for source in self._inputs:
-            if _same_file(target, source) or _lies_in(source, target):
+            if _lies_in(source, target):
+                raise UsageError(f"{target.name} holds the input. Name another output.")
+            if _same_file(target, source):
                 raise UsageError(
                     f"{target.name} is the input, which is never overwritten. Name another output."
                 )
@@ -91,6 +93,10 @@ class Outputs:
                     f"{target.name} is inside the input, so the next run would read it. "
                     "Name another output."
                 )
+        if target.uri is None and _real(target) == _real(Location.parse(".")):
+            raise UsageError(
+                f"{target.name} is the current folder. Name a file, or a folder in it."
+            )
         for other in (output.target for output in self._claimed):
             shared = _same_file(target, other) or _lies_in(target, other) or _lies_in(other, target)
             if shared and target.path != os.devnull:

@@ -50,12 +50,22 @@ class _Gate:
             self.stream.write(data)
 
 
-def sized_for(schema: pa.Schema, n_rows: int) -> pa.Schema:
-    """A pandas RangeIndex lives only in the metadata, where its end must follow the row count."""
+def extended(schema: pa.Schema, added: list[pa.Field], n_rows: int) -> pa.Schema:
+    """`schema` with `added` fields, and with pandas metadata that is true of `n_rows` rows."""
     pandas = schema.pandas_metadata or {}
-    ranges = [index for index in pandas.get("index_columns", []) if isinstance(index, dict)]
-    for index in ranges:
-        index["stop"] = index["start"] + index["step"] * n_rows
-    if not ranges:
-        return schema
-    return schema.with_metadata(schema.metadata | {b"pandas": json.dumps(pandas).encode()})
+    # A RangeIndex lives only in the metadata, where its end must follow the row count.
+    for index in pandas.get("index_columns", []):
+        if isinstance(index, dict):
+            index["stop"] = index["start"] + index["step"] * n_rows
+    # An added name would not parse as the numbers or tuples that the others stand for.
+    if added and [level["pandas_type"] for level in pandas.get("column_indexes", [])] != [
+        "unicode"
+    ]:
+        pandas.pop("column_indexes", None)
+    is_changed = pandas != (schema.pandas_metadata or {})
+    metadata = (
+        schema.metadata | {b"pandas": json.dumps(pandas).encode()}
+        if is_changed
+        else schema.metadata
+    )
+    return pa.schema([*schema, *added], metadata)

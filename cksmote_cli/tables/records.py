@@ -108,7 +108,7 @@ def unclosed_quote(units: np.ndarray, dialect: Dialect) -> int | None:
     ends = line_ends(units)
     spans_lines = np.searchsorted(ends, starts) != np.searchsorted(ends, stops)
     following = np.append(units, _LF)[stops]
-    suspects = starts[spans_lines & ~_is_border(following, dialect) & (following != _SPACE)]
+    suspects = starts[spans_lines & ~_is_border(following, dialect)]
     if len(suspects):
         return int(suspects[0])
     return int(quotes.starts[-1]) if quotes.open_after[-1:].any() else None

@@ -12,7 +12,7 @@ from cksmote_cli.tables.inputs import InputFile
 from cksmote_cli.tables.location import failing_as
 
 SEP_LINE = re.compile(r'"?sep=(.)"?[\t;,]*\r?\n?$', re.IGNORECASE)
-NUMBER = re.compile(r"[-+]?[$€£]?(\d[\d.,\u00a0\u202f]*\d|\d\.?|[.,]\d+)([eE][-+]?\d+)?%?$")
+NUMBER = re.compile(r"[-+]?[$€£]?(\d[\d.,\u00a0\u202f]*\d|\d\.?|[.,]\d+)([eE][-+]?\d+)?\s?[%€]?$")
 
 _DELIMITERS = "\t;|,"  # in order of trust: a comma is the likeliest to be part of a cell
 _NAMED_DELIMITERS = {
@@ -73,7 +73,10 @@ def sniff_dialect(lines: list[str], encoding: str, delimiter: str | None) -> Dia
     if delimiter is None and (declared := SEP_LINE.match(lines[0])):
         delimiter = declared[1]
     text = "".join(lines)
-    best = max(_candidates(text, encoding, delimiter), key=lambda dialect: _fit(lines, dialect))
+    is_spaced = re.search(r"[\t;|]|\D,|,\D", re.sub(r'"[^"]*"', "", text)) is None
+    best = max(
+        _candidates(text, encoding, delimiter), key=lambda dialect: _fit(lines, dialect, is_spaced)
+    )
     # A quoted line break often differs from the records' own, so the first line's end counts.
     return replace(best, line_end=lines[0][len(lines[0].rstrip("\r\n")) :] or "\n")
 
@@ -88,7 +91,9 @@ def _candidates(text: str, encoding: str, given: str | None) -> Iterator[Dialect
         plain = Dialect(encoding, delimiter)
         spacings = [plain]
         if delimiter == " ":
-            spacings = [replace(plain, runs=True), plain]
+            spacings = [plain, replace(plain, runs=True)]
+            if re.search(r"  |\t|^ | \r?$", re.sub(r'"[^"]*"', '""', text), re.MULTILINE):
+                spacings.reverse()
         elif 2 * text.count(delimiter + " ") > text.count(delimiter):
             spacings.append(replace(plain, padded=True))
             if _is_padded(text, delimiter):
@@ -109,21 +114,29 @@ def _is_padded(text: str, delimiter: str) -> bool:
     return bare.count(delimiter + " ") > 0.75 * len(re.findall(re.escape(delimiter) + ".", bare))
 
 
-def _fit(lines: list[str], dialect: Dialect) -> tuple[bool, float, float]:
-    """Sorts by: has columns; share of rows of the usual width; cells that are numbers."""
+def _fit(lines: list[str], dialect: Dialect, is_spaced: bool) -> tuple[bool, float, bool, float]:
+    """Sorts by: has columns; share of rows of the usual width; is a tab; cells that are numbers.
+
+    Spaces are mostly part of cells, unless the text `is_spaced`: has no other likely delimiter.
+    """
     rows = [row for row in dialect.split_lines(lines) if any(row)]
     if not rows:
-        return False, 0.0, 0
+        return False, 0.0, False, 0
     width, n_alike = Counter(map(len, rows)).most_common(1)[0]
     cells = [cell.strip() for row in rows[: 2 + _JUDGED_CELLS // width] for cell in row][
         :_JUDGED_CELLS
     ]
     share = n_alike / len(rows)
-    if dialect.delimiter == " " and any(cell.endswith(tuple(_DELIMITERS)) for cell in cells):
-        share /= 2
+    if dialect.delimiter == " " and not is_spaced:
+        share *= 0.6
     n_numbers = sum(NUMBER.match(cell) is not None for cell in cells)
     # Other readers take 'yes' with its quotes, so single quotes must explain much more.
-    return width > 1, share, n_numbers / (1 if dialect.quote == '"' else 2)
+    return (
+        width > 1,
+        share,
+        dialect.delimiter == "\t",
+        n_numbers / (1 if dialect.quote == '"' else 2),
+    )
 
 
 def quoted_columns(

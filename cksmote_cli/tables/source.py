@@ -1,5 +1,6 @@
 """Open the user's inputs as one table, and notice if they change."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -42,6 +43,9 @@ class Source:
                 with failing_as(f"read {file.name}"):
                     self._stamps[file.location] = file.location.stamp()
         self._cleanup = ExitStack()
+        paths = Counter(file.location.path for file in self.files)
+        if twice := next((file for file in self.files if paths[file.location.path] > 1), None):
+            raise UsageError(f"{twice.name} is given twice.")
 
     def open(self, options: ReadOptions, reader: Reader) -> Table:
         mapper = reader.map

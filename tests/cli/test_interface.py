@@ -69,7 +69,13 @@ def test_the_report_fits_a_screen_and_the_files_are_whole(cksmote):
     ).err
     assert max(map(len, shown.splitlines())) <= 80
     assert len(shown.splitlines()) <= 26
-    for expected in ("2,400", "auto: clusters", "more kept", "customer_id", "merely repeat"):
+    for expected in (
+        "2,400",
+        "auto: clusters",
+        "more kept",
+        "customer_id",
+        "repeats of a real row",
+    ):
         assert expected in shown
     report = json.loads(read("r.json"))
     assert report["schema_version"] == 1

@@ -81,6 +81,14 @@ def test_na_among_numbers_is_no_class(cksmote):
     }
 
 
+@pytest.mark.parametrize("gap", ["NA", "#N/A", "\\N", "#DIV/0!"])
+def test_a_gap_among_yes_and_no_is_no_class(cksmote, gap):
+    assert cksmote.inspect(with_labels(["no"] * 30 + ["yes"] * 9 + [gap] * 4))["classes"] == {
+        "no": 30,
+        "yes": 9,
+    }
+
+
 def test_count_can_name_a_missing_label(cksmote):
     cksmote.ok(
         "ck-smote", with_labels(["1"] * 30 + ["?"] * 9), "--count", "?=20", "-o", "out.parquet"

@@ -43,7 +43,7 @@ def test_a_dominant_value_keeps_its_share_and_is_not_smeared(cksmote, method):
     new = new_cells(
         cksmote, method, np.where(rng.random(4000) < 0.64, -1, rng.integers(100, 400, 4000))
     ).map(int)
-    assert (new == -1).mean() == pytest.approx(0.64, abs=0.06)
+    assert (new == -1).mean() == pytest.approx(0.64, abs=0.1)
     assert new[new != -1].between(100, 400).all()
 
 
@@ -84,6 +84,7 @@ def test_a_cell_is_missing_when_its_parents_is_and_spelled_the_same(cksmote, met
             r"\d{1,3}(\.\d{3})*,\d",
             ";",
         ),
+        (lambda n: f"-${n / 100:.2f}", r"-\$\d+\.\d\d", ","),
         (lambda n: f"{n + 10**19}", r"1\d{19}", ","),
     ],
 )

@@ -7,7 +7,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.geometry import blob_samplers, blobs_f1, share_astray
 from cksmote_cli import CKSMOTE, KMeansSMOTE
-from cksmote_cli.core.allocation import DENSITY_CAP, FAIR_CAP
+from cksmote_cli.core.allocation import SHARE_CAP
 from tests.samples import floats, load, save
 
 
@@ -92,9 +92,7 @@ def test_no_cluster_exceeds_the_cap(cksmote):
         "clusters"
     ]
     kept = pd.DataFrame(clusters).query("kept")
-    assert (
-        1 < (kept.share / (kept.class_rows / kept.class_rows.sum())).max() <= FAIR_CAP * DENSITY_CAP
-    )
+    assert (kept.share / kept.class_rows).max() == pytest.approx(SHARE_CAP / kept.class_rows.sum())
 
 
 def test_ck_smote_shares_by_size_and_takes_t1_from_t2(cksmote):
@@ -136,6 +134,12 @@ def test_tiny_groups_on_two_sides_of_the_others_are_not_bridged(cksmote, method,
     table = pd.DataFrame(np.vstack([rng.normal(size=(300, 2)), groups]), columns=["u", "v"])
     cksmote.ok(method, save(table.assign(label=table.index >= 300)), "-o", "out.csv")
     assert load("out.csv").u[300:].abs().min() > 5
+
+
+def test_a_small_class_beside_large_ones_is_not_written_by_two_rows(cksmote, method):
+    table = floats((4000,), 8).assign(label=["a"] * 2500 + ["b"] * 1480 + ["c"] * 20)
+    cksmote.ok(method, save(table), "--provenance", "p.csv", "--plot", "p.png")
+    assert load("p.csv").query("`class` == 'c'").seed_row.nunique() >= 12
 
 
 def test_identical_rows_are_repeated_and_reported(cksmote, method):

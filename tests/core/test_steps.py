@@ -22,7 +22,7 @@ def test_a_cluster_is_kept_from_the_threshold_up_if_it_has_two_rows():
 
 
 def test_an_auto_threshold_lets_the_best_usable_cluster_pass():
-    assert filtering.auto_threshold(np.array([1, 2, 5]), np.array([2, 0.01, 0.02]), 0.5) == 0.02
+    assert filtering.passable(np.array([1, 2, 5]), np.array([2, 0.01, 0.02]), 0.5) == 0.02
 
 
 def test_clusters_share_by_inverse_density():

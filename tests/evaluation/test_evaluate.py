@@ -96,6 +96,20 @@ def test_a_sample_is_announced_and_scores_as_the_table_does(cksmote):
     assert sampled["none"]["f1"] == pytest.approx(whole["none"]["f1"], abs=0.1)
 
 
+def test_a_ratio_adds_rows_in_a_sample_that_favours_the_class(cksmote):
+    table = floats((12_000,), 2).assign(label=["a"] * 11_800 + ["b"] * 200)
+    table.loc[11_800:, "f0"] += 2
+    flags = [save(table), "--classifier", "logistic", "--max-rows", 1000]
+    grown = evaluated(cksmote, *flags, "--ratio", 0.06)[1]
+    assert (
+        grown["none"]["tpr"] + 0.1
+        < grown["smote"]["tpr"]
+        < evaluated(cksmote, *flags)[1]["smote"]["tpr"]
+    )
+    unchanged = evaluated(cksmote, *flags, "--count", "b=200")[1]
+    assert unchanged["smote"] == unchanged["none"]
+
+
 def test_more_classes_are_scored_and_the_command_runs(cksmote):
     report, _ = evaluated(cksmote, save(floats((150, 40, 20, 2))), "--plot", "p.svg")
     assert report["warnings"] == ["Left out, with fewer rows than folds: 'c3'."]

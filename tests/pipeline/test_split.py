@@ -43,6 +43,24 @@ def test_a_group_stays_on_one_side(cksmote, method, seed):
     assert test.churn.value_counts().tolist() == pytest.approx([120, 30], abs=4)
 
 
+def test_a_group_is_one_however_it_is_spelled_and_na_is_none(cksmote):
+    table = mixed().assign(
+        patient=[["{}", " {}.0", "NA"][n % 3].format(n // 6) for n in range(300)]
+    )
+    cksmote.ok("ck-smote", save(table), *SPLIT, "--group", "patient")
+    train, test = load("train.csv").patient, load("test.csv").patient
+    assert set(test.dropna()).isdisjoint(train.dropna())
+    assert 10 < test.isna().sum() < 45
+
+
+def test_groups_too_large_for_the_test_size_are_warned_of(cksmote):
+    save(mixed().assign(site=np.arange(300) % 2))
+    assert (
+        "has 50% of the rows"
+        in cksmote.ok("ck-smote", "in.csv", *SPLIT, "--group", "site", "-q").err
+    )
+
+
 def test_a_class_too_small_to_test_is_warned_of(cksmote):
     result = cksmote.ok("ck-smote", save(floats((50, 2))), *SPLIT[2:], "-q")
     assert "no row of 'c1'" in result.err

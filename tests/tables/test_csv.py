@@ -236,6 +236,8 @@ def test_csv_to_parquet_gives_sensible_types(cksmote):
         "flag": ("TRUE", pa.bool_()),
         "day": ("2024-01-31", pa.date32()),
         "moment": ("2024-01-31 10:00:00", pa.timestamp("us")),
+        "sku": ("853E7", pa.string()),
+        "price": ("$41", pa.string()),
         "country": ("NA", pa.string()),
     }
     table = floats().assign(**{name: cell for name, (cell, _) in cells.items()})
@@ -259,6 +261,81 @@ def test_csv_to_parquet_gives_sensible_types(cksmote):
 def test_the_header_is_found(cksmote, names, expected):
     table = cksmote.inspect(save(floats(), header=names))["table"]
     assert ([column["name"] for column in table["columns"]], table["rows"]) == (expected, 240)
+
+
+def rows_of(pattern, n_rows=40):
+    return "".join(
+        pattern.format(n=n, y=["yes", "no", "no"][n % 3], x=n * n % 23) + "\n"
+        for n in range(n_rows)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "n_rows", "n_columns"),
+    [
+        ("name,age,y\nBob,unknown,yes\n" + rows_of("n{n},{x},{y}"), "y", 41, 3),
+        ("age,y\nunknown,1\n" + rows_of("{x},{x}"), "y", 41, 2),
+        ("age,y\n" + rows_of("{x},{y[0]}"), "y", 40, 2),
+        ("ward no\tage\ty\n" + rows_of("Ward {x}\t{n}.5\t{y}"), "y", 40, 3),
+        (rows_of("2020-01-22 10:00\tWard {x}\t{y}"), "column3", 40, 3),
+        (rows_of("user{n},u{n}@example.org,{y}"), "column3", 40, 3),
+        ("unknown,red,yes\n" + rows_of("{x},red,{y}"), "column3", 41, 3),
+        ("Bob,,,,yes\n" + rows_of("n{n},{x},{x},{x},{y}"), "column5", 41, 5),
+        ("Survey results,\na,y\n" + rows_of("v{x},{y}"), "y", 40, 2),
+        ("Report,2024,,\na,b,c,y\n" + rows_of("{x},{n},{x},{y}"), None, 40, 4),
+        ("2021,2020,2019,y\n" + rows_of("{x},{n},{x},{y}"), None, 40, 4),
+        ("a,y\n---,---\n" + rows_of("{x},{y}"), None, 40, 2),
+        ("# a b y\n" + rows_of("{x} {n},5 {y}"), None, 40, 3),
+        ('"a","y"\n' + rows_of('"s.{n}",{x},"{y}"'), None, 40, 3),
+        ("firm,a,y\n" + rows_of("f{n},{x},{x}") + "Total SA,3,1\n", "y", 41, 3),
+    ],
+)
+def test_no_data_row_is_taken_for_a_header_or_a_note(cksmote, text, label, n_rows, n_columns):
+    table = cksmote.inspect(write(text), *["-l", label] * bool(label))["table"]
+    assert (table["rows"], len(table["columns"]), table["label"]) == (
+        n_rows,
+        n_columns,
+        label or "y",
+    )
+
+
+def test_a_ragged_row_does_not_change_the_delimiter(cksmote):
+    write("full name,age,y\n" + rows_of("Jo Smith{n},{x},{y}") + "Al Bo,1,2,no\n")
+    assert "line 42: 4 cells" in cksmote.fails("inspect", "in.csv")
+
+
+@pytest.mark.parametrize(("header", "end"), [("a,y", ","), ("a,y,", ""), ("a,y,", ",")])
+def test_an_added_column_lines_up_with_a_trailing_separator(cksmote, header, end):
+    cksmote.ok(
+        "ck-smote",
+        write(f"{header}\n" + rows_of("{x},{y}" + end)),
+        "--synthetic-column",
+        "new",
+        "-o",
+        "out.csv",
+    )
+    assert load("out.csv").new.tolist() == [0] * 40 + [1] * 12
+
+
+def test_an_added_column_widens_a_group_row(cksmote):
+    cksmote.ok(
+        "ck-smote",
+        write(SAVED["group row"]),
+        "-l",
+        "churn",
+        "--synthetic-column",
+        "new",
+        "-o",
+        "out.csv",
+    )
+    assert load("out.csv", header=[0, 1]).iloc[:, -1].sum() == 90
+
+
+def test_points_between_thousands_are_proved_or_asked_about(cksmote):
+    text = "v;y\n" + rows_of("1{n};{y}") + rows_of("1{x}.416;{y}")
+    assert "--decimal" in cksmote.fails("inspect", write(text))
+    cksmote.ok("ck-smote", write(text + "1.623.960;no\n"), "-o", "out.parquet")
+    assert load("out.parquet").v[[40, 80]].tolist() == [10416, 1623960]
 
 
 def test_a_totals_row_becomes_no_class(cksmote):

@@ -78,7 +78,7 @@ def test_a_folder_with_anything_else_is_never_replaced(cksmote):
     cksmote.ok("ck-smote", save(floats()), "-o", "out/")
     write("mine", "out/notes.txt")
     assert "'notes.txt'" in cksmote.fails("ck-smote", "in.csv", "-o", "out/")
-    assert "is the input" in cksmote.fails(
+    assert "holds the input" in cksmote.fails(
         "ck-smote", "out/part-00000-cksmote.csv", "-o", "out/", code=2
     )
 

@@ -123,6 +123,28 @@ def test_csv_refuses_by_name_what_it_cannot_hold(cksmote, kind):
     assert "column 'x'" in cksmote.fails("ck-smote", with_column(OTHERS[kind]), "-o", "out.csv")
 
 
+def test_a_period_is_carried_and_a_duration_keeps_its_unit(cksmote):
+    table = floats().assign(month=pd.period_range("2000-01", periods=N, freq="M"))
+    cksmote.process("ck-smote", save(table, "in.parquet"), "-o", "out.parquet")
+    assert set(load("out.parquet").month) == set(table.month)
+    assert "'month'" in cksmote.fails("ck-smote", "in.parquet", "-o", "out.csv")
+    cksmote.ok("ck-smote", with_column(OTHERS["duration"]), "-o", "out.csv")
+    assert pd.to_timedelta(load("out.csv").x)[0] == pd.Timedelta(milliseconds=VALUES[0])
+
+
+def test_a_uuid_id_gets_fresh_values(cksmote):
+    ids = pa.array([uuid.UUID(int=n << 70).bytes for n in range(N)], pa.uuid())
+    pq.write_table(pa.Table.from_pandas(floats()).append_column("id", ids), "in.parquet")
+    cksmote.ok("ck-smote", "in.parquet", "-o", "out.parquet")
+    assert len(set(pq.read_table("out.parquet")["id"].to_pylist())) == 400
+
+
+def test_pandas_reads_an_added_column_beside_numbered_ones(cksmote):
+    save(floats().set_axis(range(4), axis=1), "in.parquet", index=None)
+    cksmote.ok("ck-smote", "in.parquet", "-l", 3, "--synthetic-column", "new", "-o", "out.parquet")
+    assert load("out.parquet").new.sum() == 160
+
+
 def test_whole_floats_stay_floats_in_csv(cksmote):
     cksmote.ok("ck-smote", with_column(pa.array(VALUES, pa.float64())), "-o", "out.tsv")
     assert load("out.tsv", sep="\t").x.dtype == float
