@@ -47,6 +47,7 @@ def _number(flag: str, text: str | None, kind: type, *words: str) -> Any:
         raise UsageError(f"{flag} must be {allowed}, not {quoted(text)}.") from None
 
 
+INPUTS = "CSV or Parquet: files, a folder, a URI such as s3://, or - for standard input."
 _LABEL, _HOW_MANY, _METHOD, _COLUMNS, _READING = (
     "Label",
     "How many",
@@ -63,11 +64,7 @@ class TableFlags:
 
     inputs: Annotated[
         list[str],
-        typer.Argument(
-            metavar="INPUT",
-            show_default=False,
-            help="CSV or Parquet: files, a folder, a URI such as s3://, or - for standard input.",
-        ),
+        typer.Argument(metavar="INPUT", show_default=False, help=INPUTS),
     ]
     label: Annotated[
         str | None,

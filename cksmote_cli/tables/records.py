@@ -107,7 +107,7 @@ def unclosed_quote(units: np.ndarray, dialect: Dialect) -> int | None:
     starts, stops = quotes.starts[opening], quotes.stops[opening + 1]
     ends = line_ends(units)
     spans_lines = np.searchsorted(ends, starts) != np.searchsorted(ends, stops)
-    following = np.append(units, _LF)[stops]
+    following = np.pad(units, (0, 1), constant_values=_LF)[stops]
     suspects = starts[spans_lines & ~_is_border(following, dialect)]
     if len(suspects):
         return int(suspects[0])
