@@ -1,6 +1,6 @@
 """Time whole processes, in turn, on generated tables. Needs the bench extra and a POSIX system.
 
-python -m benchmarks.speed [peers|shapes|scaling] [--only WORD] [--runs 5]
+python -m benchmarks.speed [peers|shapes|scaling|start] [--only WORD] [--runs 5]
 """
 
 import argparse
@@ -76,6 +76,13 @@ SCALING = {
     ),
     "evaluate": (MILLION, CKSMOTE + " evaluate {source}"),
     "--tune": (MILLION, BALANCE + " --tune"),
+}
+START_UP = {
+    "--version": CKSMOTE + " --version",
+    "--help": CKSMOTE + " --help",
+    "kmeans-smote --help": CKSMOTE + " kmeans-smote --help",
+    "a usage error": f"! {CKSMOTE} kmeans-smote --nonsense",
+    "import pandas": PYTHON + " -c 'import pandas'",
 }
 
 
@@ -161,11 +168,18 @@ def scaling(cases: dict[str, tuple[Spec, str]], given: argparse.Namespace) -> No
         print(f"| {name} |", " | ".join(map(cell, found.values())), f"| {growth} |", flush=True)
 
 
+def start_up(cases: dict[str, str], given: argparse.Namespace) -> None:
+    jobs = {name: (command, given.folder / "none") for name, command in cases.items()}
+    for name, found in in_turn(jobs, given.runs).items():
+        print(f"| {name} | {cell(found)} |")
+
+
 def main() -> None:
     suites = {
         "peers": (against_peers, AGAINST_PEERS),
         "shapes": (against_peers, SHAPES),
         "scaling": (scaling, SCALING),
+        "start": (start_up, START_UP),
     }
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("suite", nargs="?", choices=suites, default="peers")
