@@ -155,7 +155,10 @@ class _Finder:
 
     def _is_whole_header(self, row: list[str]) -> bool:
         is_full = sum(map(bool, row)) >= 0.8 * self._width and abs(len(row) - self._width) <= 1
-        return (is_full or self._holds_label(row)) and not self._is_title(row)
+        may_be_comment = row[0].startswith("#")
+        return ((is_full and not may_be_comment) or self._holds_label(row)) and not self._is_title(
+            row
+        )
 
     def _is_data(self, row: list[str]) -> bool:
         if len(row) != self._width:  # a ragged row is data too, and will be reported
@@ -187,7 +190,8 @@ class _Finder:
             return False
         clues = self._clues(row)
         is_rule = all(re.fullmatch("--+", cell) for cell in row)
-        return is_rule or (bool(clues.words) and not clues.numbers and not clues.seen)
+        is_wording = bool(clues.words) or self._holds_label(row)
+        return is_rule or (is_wording and not clues.numbers and not clues.seen)
 
     def _rank(self, at: int) -> tuple[bool, bool, int, int]:
         """The header holds the label, or else the most distinct names, or else stands lowest."""
