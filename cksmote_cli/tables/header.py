@@ -154,11 +154,10 @@ class _Finder:
         return is_note or 2 * len(filled) + (len(row) == self._width) <= self._width
 
     def _is_whole_header(self, row: list[str]) -> bool:
+        if row[0].startswith("#") or self._is_title(row):  # a comment may be followed by more
+            return False
         is_full = sum(map(bool, row)) >= 0.8 * self._width and abs(len(row) - self._width) <= 1
-        may_be_comment = row[0].startswith("#")
-        return ((is_full and not may_be_comment) or self._holds_label(row)) and not self._is_title(
-            row
-        )
+        return is_full or self._holds_label(row)
 
     def _is_data(self, row: list[str]) -> bool:
         if len(row) != self._width:  # a ragged row is data too, and will be reported

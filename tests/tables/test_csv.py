@@ -283,6 +283,8 @@ def rows_of(pattern, n_rows=40):
         ("Bob,,,,yes\n" + rows_of("n{n},{x},{x},{x},{y}"), "column5", 41, 5),
         ("Survey results,\na,y\n" + rows_of("v{x},{y}"), "y", 40, 2),
         ("# export, v2\n# made today\na,y\n" + rows_of("{x},{y}"), None, 40, 2),
+        ("# source: x, y\n# today\na,b,y\n" + rows_of("{x},{n},{y}"), "y", 40, 3),
+        ("#,a,y\n" + rows_of("{n},{x},{y}"), "y", 40, 3),
         ("Group,Result\na,y\n" + rows_of("v{x},{y}"), "y", 40, 2),
         ("Report,2024,,\na,b,c,y\n" + rows_of("{x},{n},{x},{y}"), None, 40, 4),
         ("2021,2020,2019,y\n" + rows_of("{x},{n},{x},{y}"), None, 40, 4),
