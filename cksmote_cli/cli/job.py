@@ -121,7 +121,8 @@ def print_report(report: Report, *, as_json: bool = False, stderr: bool = False)
         return
     from rich.console import Console
 
-    from cksmote_cli.report.terminal import SCREEN, show
+    from cksmote_cli.report.terminal import show
+    from cksmote_cli.report.widgets import SCREEN
 
     show(report, Console(stderr=stderr, highlight=False), SCREEN)
 

@@ -21,7 +21,8 @@ def as_file(report: Report, suffix: str) -> bytes:
         return as_json(report).encode()
     from rich.console import Console
 
-    from cksmote_cli.report.terminal import WHOLE, show
+    from cksmote_cli.report.terminal import show
+    from cksmote_cli.report.widgets import WHOLE
 
     console = Console(file=io.StringIO(), width=_PAGE_COLUMNS, record=True, highlight=False)
     show(report, console, WHOLE)
