@@ -127,8 +127,11 @@ class ColumnOptions:
     decimal: str | None = None
     na: tuple[str, ...] = ()
     labels_as_given: bool = False
+    no_group: bool = False
 
     def __post_init__(self) -> None:
+        if self.no_group and self.group is not None:
+            raise UsageError("--group and --no-group contradict each other. Give one.")
         if self.decimal not in (None, ".", ","):
             raise UsageError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
 

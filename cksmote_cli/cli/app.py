@@ -54,7 +54,7 @@ def cksmote(
 def _balance(
     table: TableFlags, method: MethodOptions, write: WriteFlags, tuning: TuneFlags, flags: RunFlags
 ) -> None:
-    settings, writing = table.settings(write.group), write.options()
+    settings, writing = table.settings(write.group, write.no_group), write.options()
     if write.output is None and sys.stdout.isatty():
         raise UsageError("Name the output with -o FILE, or redirect standard output.")
     if write.group is not None and write.test_size is None and not tuning.tune:
@@ -128,7 +128,8 @@ def evaluate(
 
     Cross-validates both methods, plain SMOTE, no resampling and a tuned decision threshold.
     """
-    settings, methods = table.settings(trial.group), (kmeans.options(), canopy.options())
+    settings = table.settings(trial.group, trial.no_group)
+    methods = (kmeans.options(), canopy.options())
     from cksmote_cli.cli.job import job_for, print_report
     from cksmote_cli.evaluation import compare
 

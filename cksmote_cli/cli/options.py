@@ -139,7 +139,7 @@ class TableFlags:
     def reading(self) -> ReadOptions:
         return ReadOptions(self.delimiter, self.encoding, self.header, self.skip_lines, self.label)
 
-    def settings(self, group: str | None = None) -> Settings:
+    def settings(self, group: str | None = None, no_group: bool = False) -> Settings:
         roles = {
             Role.NUMBER: self.numeric,
             Role.CATEGORY: self.categorical,
@@ -148,7 +148,13 @@ class TableFlags:
         }
         pinned = tuple((name, role) for role, names in roles.items() for name in names or [])
         columns = ColumnOptions(
-            self.label, self.exact_labels, pinned, group, self.decimal, tuple(self.na or [])
+            self.label,
+            self.exact_labels,
+            pinned,
+            group,
+            self.decimal,
+            tuple(self.na or []),
+            no_group=no_group,
         )
         targets = Targets(self.ratio, dict(map(_class_count, self.count or [])))
         return Settings(columns, targets, self.preset is Preset.PAPER, self.scale, self.seed)
@@ -235,6 +241,10 @@ class CanopyFlags:
 Group = Annotated[
     str | None, _option(_COLUMNS, "NAME", "Rows that share its value stay on one side of a split.")
 ]
+NoGroup = Annotated[
+    bool,
+    _option(_COLUMNS, "", "Split row by row, although rows or an id repeat.", "--no-group"),
+]
 ClassifierFlag = Annotated[
     Classifier, _option(_SCORING, "KIND", "forest (default), tree, logistic, knn or boosting.")
 ]
@@ -275,6 +285,7 @@ class WriteFlags:
         str | None, _option(_WRITING, "FILE", "Where the held-out rows go, unchanged.")
     ] = None
     group: Group = None
+    no_group: NoGroup = False
 
     def options(self) -> WriteOptions:
         output = "-" if self.output is None else self.output
@@ -314,6 +325,7 @@ class TrialFlags:
         _option(_SCORING, "N", f"A larger table is sampled. Default {Trial.max_rows}.", min=100),
     ] = Trial.max_rows
     group: Group = None
+    no_group: NoGroup = False
 
     def trial(self) -> Trial:
         return Trial(self.classifier, self.metric, self.folds, self.repeats, self.max_rows)

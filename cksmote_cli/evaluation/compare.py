@@ -91,8 +91,8 @@ def evaluate(
         best=best,
         verdict=verdict,
         command=sampler and suggest(samplers[sampler], dataset.argument_for(label.index)),
-        notes=bench.notes,
-        warnings=bench.warnings,
+        notes=dataset.notes + bench.notes,
+        warnings=dataset.warnings + bench.warnings,
     )
 
 

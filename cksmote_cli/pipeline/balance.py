@@ -84,7 +84,7 @@ def write_balance(
         preset="paper" if settings.paper else None,
         classes=summary.class_reports(plan, dataset.held_out, repeats),
         output=destinations.main.output.target.name,
-        notes=summary.table_notes(plan.study, facts) + summary.plan_notes(plan),
+        notes=dataset.notes + summary.table_notes(plan.study, facts) + summary.plan_notes(plan),
         warnings=plan.warnings,
     )
 

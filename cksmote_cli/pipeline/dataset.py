@@ -68,7 +68,8 @@ class Dataset:
         if not any(next(executor.map(_has_rows, [chunk])) for chunk in self.chunks):
             raise DataError(f"{table.name} has no data rows.")
         self.held_out: Counter[str] = Counter()  # rows in the test set, by class key
-        self.warnings: list[str] = []
+        self.notes = list(table.notes)
+        self.warnings = list(table.warnings)
         self._is_too_large = _memory_is_capped()
 
     def column(self, name: str | int, flag: str) -> int:

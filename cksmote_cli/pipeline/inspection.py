@@ -57,8 +57,8 @@ def inspect_table(
         methods=reports,
         command=command,
         pinned_roles=_pinning_flags(dataset, studied),
-        notes=summary.table_notes(studied, facts),
-        warnings=plans[0].warnings if plans else [],
+        notes=dataset.notes + summary.table_notes(studied, facts),
+        warnings=plans[0].warnings if plans else dataset.warnings,
     )
     return report, plans
 

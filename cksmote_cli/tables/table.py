@@ -37,6 +37,7 @@ class Table:
 
     `untyped` cells are text as typed into a CSV file, which may well spell numbers.
     `largest_piece` is in bytes, where the file and not `piece_bytes` decides it.
+    `notes` and `warnings` are what opening the table has to tell the user.
     """
 
     name: str
@@ -48,6 +49,8 @@ class Table:
     partition_columns: frozenset[int] = frozenset()
     largest_piece: int = 0
     description: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
