@@ -1,0 +1,50 @@
+from decimal import Decimal
+
+import pytest
+
+from cksmote_cli.columns.grammar import is_missing, is_number, parse_number
+
+
+@pytest.mark.parametrize(
+    ("text", "mark", "value"),
+    [
+        ("1,234", ".", "1234"),
+        ("1,234", ",", "1.234"),
+        (" -$1,234.50 ", ".", "-1234.5"),
+        ("$-5", ".", "-5"),
+        ("1.234,5 €", ",", "1234.5"),
+        ("1\u202f234,5", ",", "1234.5"),
+        ("12,34,567", ".", "1234567"),
+        ("1'234.5", ".", "1234.5"),
+        ("\u22125%", ".", "-5"),
+        ("\uff11\uff12", ".", "12"),
+        ("66e357", ".", "66e357"),
+        ("1234567890.12345678", ".", "1234567890.12345678"),
+    ],
+)
+def test_a_number_is_read_exactly(text, mark, value):
+    assert is_number(text)
+    assert parse_number(text, mark) == Decimal(value)
+
+
+@pytest.mark.parametrize("text", ["", ".", "1,2,3", "10²", "1_000", "5$5", "--5", "nan", "1e99999"])
+def test_other_text_is_no_number(text):
+    assert not is_number(text)
+    assert parse_number(text, ".") is None
+
+
+def test_a_number_with_the_other_mark_has_no_value():
+    assert parse_number("1,2", ".") is None
+    assert parse_number("1.2", ",") is None
+
+
+def test_markers_are_missing_whatever_their_case_and_spaces():
+    assert all(map(is_missing, ["", " ", " N/A", "#NAME?", "#SPILL!", "\\N", "-Inf", "None"]))
+    assert not any(map(is_missing, ["0", "no", "#1", "nano"]))
+
+
+def test_a_very_long_cell_is_read():
+    digits = "7" * 2_000_000  # a quadratic pattern would never finish
+    assert is_number(digits)
+    assert not is_number(digits + "x")
+    assert not is_number("1" + ",777" * 500_000 + "x")
