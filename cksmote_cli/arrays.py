@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 
 def text_bytes(text: pa.Array) -> pa.Buffer:
@@ -11,6 +12,15 @@ def text_bytes(text: pa.Array) -> pa.Buffer:
         return pa.py_buffer(b"")
     first, last = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
     return data[int(first) : int(last)]
+
+
+def text_buffers(text: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Return the n + 1 offsets of a string array's cells, and the bytes that they point into."""
+    _, offsets, data = text.buffers()
+    if not len(text):
+        return np.zeros(1, np.int32), np.zeros(0, np.uint8)
+    bounds = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    return bounds, np.frombuffer(data or b"", np.uint8)
 
 
 def uuid_text(uuids: pa.Array) -> pa.Array:
@@ -37,7 +47,7 @@ def joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     return as_batch(pa.Table.from_batches(batches))
 
 
-def as_mask(flags: pa.Array) -> np.ndarray:
+def as_mask(flags: pa.Array) -> NDArray[np.bool_]:
     """A boolean array in NumPy, where null is false."""
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
 

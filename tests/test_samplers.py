@@ -11,6 +11,8 @@ from sklearn.model_selection import GridSearchCV
 from cksmote_cli import CKSMOTE, KMeansSMOTE
 from tests.samples import floats, load, mixed, save
 
+pytestmark = pytest.mark.filterwarnings("ignore:These columns were taken for ids")
+
 
 @pytest.fixture
 def sampler(method):
@@ -98,3 +100,28 @@ def test_bad_input_raises_a_value_error(sampler):
         sampler().fit_resample(np.eye(3), [1, 1, 1])
     with pytest.raises(ValueError, match="no data rows"):
         sampler().fit_resample(np.zeros((0, 2)), [])
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_a_running_column_of_an_array_stays_within_its_range(sampler, place):
+    X = np.insert(np.random.default_rng(0).normal(size=(120, 1)), place, np.arange(120), axis=1)
+    fitted = sampler()
+    new_X, _ = fitted.fit_resample(X, np.arange(120) % 6 == 0)
+    assert fitted.roles_[place] == "number"
+    assert new_X[:, place].max() == 119
+
+
+@pytest.mark.parametrize("call", ["fit", "fit_resample"])
+def test_warnings_point_at_the_callers_line(sampler, call):
+    table = mixed()
+    X = table[["customer_id", "income"]].assign(height=["tall", *map(str, table.income[1:])])
+    with pytest.warns(UserWarning, match="one row|'tall'|'customer_id'") as caught:
+        getattr(sampler(), call)(X, ["lone", *table.churn[1:]])
+    assert [warning.filename for warning in caught] == [__file__] * 3
+
+
+def test_an_id_that_the_caller_named_gives_no_warning(sampler, recwarn):
+    table = mixed()
+    new_X, _ = sampler(id=["customer_id"]).fit_resample(table.drop(columns="churn"), table.churn)
+    assert new_X.customer_id.is_unique
+    assert not recwarn.list

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from cksmote_cli.arrays import is_nested
 from cksmote_cli.columns.ids import FreshIds
-from cksmote_cli.columns.measures import Measure, Steps
+from cksmote_cli.columns.steps import Measure, Steps
 from cksmote_cli.columns.values import encode
 
 _FILTER_BITS = 20

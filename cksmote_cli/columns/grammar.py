@@ -1,8 +1,8 @@
 """The one definition of a missing cell, and the one grammar of numbers.
 
 The functions here read one cell; `numbers` reads whole columns with the same tables and patterns.
-Each pattern is valid in both Python's `re` and Arrow's RE2, and can match a text in only one
-way, so that `re` takes linear time on a long cell.
+Each pattern is valid in both Python's `re` and Arrow's RE2, and none has two unbounded repeats
+that can match the same digits, so `re` takes linear time on a long cell.
 """
 
 import re
@@ -49,7 +49,7 @@ _TO_PLAIN_FORMS = str.maketrans(PLAIN_FORMS)
 _SWAP_MARKS = str.maketrans(".,", ",.")
 
 # The patterns are written for a decimal point. For a decimal comma, swap the marks in the text.
-_UNGROUPED = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?"
+_UNGROUPED = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?0*[0-9]{1,4})?"
 _GROUPS = r"(?:,[0-9]{3})+|(?:,[0-9]{2})+,[0-9]{3}|(?: [0-9]{3})+|(?:'[0-9]{3})+"
 _DIGITS = rf"(?:{_UNGROUPED}|[1-9][0-9]{{0,2}}(?:{_GROUPS})(?:\.[0-9]*)?)"
 _SIGN_AND_CURRENCY = rf"(?:[-+]?(?:[{CURRENCIES}] ?)?|[{CURRENCIES}] ?[-+])"

@@ -12,11 +12,16 @@ import pyarrow.compute as pc
 
 from cksmote_cli.arrays import is_text, uuid_text
 from cksmote_cli.columns.roles import Column
+from cksmote_cli.columns.values import EXACT_INTEGERS
 from cksmote_cli.errors import DataError, quoted
 
 TEXT_PREFIX = "synthetic-"
 _UUID_PREFIX = "00000000-0000-4000-8000-"
 _UUID = r"^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$"
+
+# Longer ids are passed over: no count reaches them, and Arrow holds at most 76 digits.
+_MOST_DIGITS = 70
+_SERIAL = re.compile(rf"[0-9]{{1,{_MOST_DIGITS}}}")
 
 Span = tuple[int, int]
 
@@ -38,7 +43,7 @@ class FreshIds:
             return cls(column)
         text = pc.utf8_trim_whitespace(sample.cast(pa.string())).drop_null()
         if column.notation is not None:
-            padded = text.filter(pc.match_substring_regex(text, r"^0\d+$"))
+            padded = text.filter(pc.match_substring_regex(text, rf"^0\d{{1,{_MOST_DIGITS}}}$"))
             return cls(column, width=len(padded[0].as_py()) if len(padded) else 0)
         if pc.all(pc.match_substring_regex(text, _UUID)).as_py():
             return cls(column, _UUID_PREFIX, 12)
@@ -53,13 +58,13 @@ class FreshIds:
             assert self.column.notation is not None
             values = replace(self.column.notation, na=()).read(cells).values
             most = float(np.fmax.reduce(values, initial=0))
-            if most < 2**53 or not is_text(cells.type):
+            if most < EXACT_INTEGERS or not is_text(cells.type):
                 return 0, math.ceil(most)
         text = pc.utf8_trim_whitespace(
             uuid_text(cells) if cells.type == pa.uuid() else cells.cast(pa.string())
         )
         ours = text.filter(pc.starts_with(text, self.prefix)).to_pylist()
-        serials = (re.fullmatch(r"[0-9]{1,200}", cell[len(self.prefix) :]) for cell in ours)
+        serials = (_SERIAL.fullmatch(cell[len(self.prefix) :]) for cell in ours)
         return 0, max((int(serial[0]) for serial in serials if serial), default=0)
 
     def after(self, used: Span, n_new: int, kind: pa.DataType) -> "FreshIds":

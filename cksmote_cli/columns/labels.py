@@ -1,14 +1,14 @@
 """The label column: its classes, and how many new rows each of them needs."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.arrays import is_nested
+from cksmote_cli.columns import grammar
 from cksmote_cli.columns.names import as_typed
 from cksmote_cli.columns.values import encode, fold, spellings
 from cksmote_cli.errors import DataError, UsageError, quoted
@@ -17,24 +17,29 @@ from cksmote_cli.settings import Settings, Targets
 MAX_CLASSES = 1000
 UNLABELLED = -1
 _LABEL_NAMES = {"label", "class", "target", "y", "outcome"}
-_MISSING = {"", "?", "null", "nan", "n/a", "#n/a", "#div/0!", "#value!", "#ref!", "\\n"}
-# Missing beside numbers or yes and no, as R and SAS write them. Elsewhere NA may be a class.
-_MISSING_NUMBER = {"na", "."}
-_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(e[-+]?\d+)?|true|false|yes|no")
+_YES_AND_NO = {"true", "false", "yes", "no"}
 # A column with more values than this is not offered as a label, and its fractions are not classes.
 _FEW_CLASSES = 20
 _TINY_CLASS, _TINY_CLASS_GROWTH = 10, 100
+# Among numbers these are how programs write a missing value, and nobody's name for a class.
+_WRITTEN_BY_PROGRAMS = grammar.MISSING_WORDS | {"na", "."}
 
 
 @dataclass(frozen=True)
 class Label:
-    """Which column holds the classes, and which spellings are the same class or none."""
+    """Which column holds the classes, and which spellings are the same class or none.
+
+    The sets hold folded spellings. Those in `missing` are never a class, and those in
+    `missing_among_numbers` are none if the classes are numbers or yes and no. `declared_missing`
+    are the user's own.
+    """
 
     index: int
     name: str
     exact: bool
     missing: frozenset[str]
-    named: frozenset[str]
+    missing_among_numbers: frozenset[str] = frozenset()
+    declared_missing: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, index: int, field: pa.Field, settings: Settings) -> "Label":
@@ -42,12 +47,19 @@ class Label:
             raise DataError(
                 f"The label {quoted(field.name)} is a nested column. Choose another --label."
             )
-        named = frozenset(fold(as_typed(name)) for name in settings.targets.counts)
-        missing = _MISSING | {fold(as_typed(token)) for token in settings.columns.na}
-        if settings.columns.labels_as_given:
-            missing, named = {""}, frozenset(_MISSING_NUMBER)
+        options = settings.columns
+        exact = bool(options.exact_labels)
+        if options.labels_as_given:
+            return cls(index, field.name, exact, missing=frozenset({""}))
+        counted = {fold(as_typed(name)) for name in settings.targets.counts}
+        declared = frozenset(fold(as_typed(marker)) for marker in options.na)
         return cls(
-            index, field.name, settings.columns.exact_labels, frozenset(missing - named), named
+            index,
+            field.name,
+            exact,
+            missing=(grammar.MISSING_SYMBOLS | grammar.MISSING_WORDS | declared) - counted,
+            missing_among_numbers=grammar.MISSING_AMONG_NUMBERS - counted,
+            declared_missing=declared,
         )
 
     def key(self, spelling: str) -> str | None:
@@ -85,13 +97,17 @@ def _continuous(label: Label, evidence: str) -> DataError:
 
 @dataclass(frozen=True)
 class Classes:
-    """The classes of a label, largest first. Each is named by its commonest spelling."""
+    """The classes of a label, largest first. Each is named by its commonest spelling.
+
+    `doubtful_missing` counts the unlabelled rows by spelling, where that could name a class.
+    """
 
     label: Label
     keys: list[str]
     spellings: list[list[str]]
     sizes: np.ndarray
     n_unlabelled: int
+    doubtful_missing: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def from_counts(cls, label: Label, counts: Counter[str]) -> "Classes":
@@ -100,19 +116,36 @@ class Classes:
         for spelling, count in counts.items():
             if count and (key := label.key(spelling)) is not None:
                 spelled.setdefault(key, Counter())[spelling] = count
-        gaps = [key for key in spelled if fold(key) in _MISSING_NUMBER - label.named]
-        if len(spelled) - len(gaps) > 1 and all(
-            _NUMBER.fullmatch(fold(key)) for key in spelled if key not in gaps
-        ):
+        gaps = {key for key in spelled if fold(key) in label.missing_among_numbers}
+        others = [fold(key) for key in spelled if key not in gaps]
+        if len(others) > 1 and all(key in _YES_AND_NO or grammar.is_number(key) for key in others):
             spelled = {key: found for key, found in spelled.items() if key not in gaps}
+
+        surely_missing = grammar.MISSING_SYMBOLS | label.declared_missing
+        if all(map(grammar.is_number, others)):
+            surely_missing |= _WRITTEN_BY_PROGRAMS
+        doubtful = {
+            spelling: count
+            for spelling, count in counts.items()
+            if count and label.key(spelling) not in spelled and fold(spelling) not in surely_missing
+        }
         keys = sorted(spelled, key=lambda key: -spelled[key].total())
         sizes = np.array([spelled[key].total() for key in keys], np.int64)
         by_use = [[spelling for spelling, _ in spelled[key].most_common()] for key in keys]
-        return cls(label, keys, by_use, sizes, counts.total() - int(sizes.sum()))
+        return cls(label, keys, by_use, sizes, counts.total() - int(sizes.sum()), doubtful)
 
     @property
     def names(self) -> list[str]:
         return [found[0] for found in self.spellings]
+
+    @property
+    def must_stay_text(self) -> bool:
+        """Whether a number type would merge exact spellings, or store a possible class as null."""
+        return (
+            self.label.exact
+            or bool(self.doubtful_missing)
+            or any(map(grammar.is_missing, self.names))
+        )
 
     def of_rows(self, cells: pa.RecordBatch) -> np.ndarray:
         """The class of each row, or UNLABELLED."""
@@ -131,15 +164,21 @@ class Classes:
             advice = "Check --label."
             if self.n_unlabelled:
                 advice = f"{self.n_unlabelled:,} rows are unlabelled; --count makes a class."
+            if n_classes and len(self.spellings[0]) > 1:
+                listed = ", ".join(map(quoted, self.spellings[0][:3]))
+                advice = f"{listed} count as one; --exact-labels keeps them apart."
             raise DataError(f"The label {name} has {holds}; balancing needs two.\n{advice}")
-        n_fractions = sum(
-            re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*(e.*)?", fold(k)) is not None for k in self.keys
-        )
+        n_fractions = sum(map(_is_fraction, self.keys))
         n_rows = int(self.sizes.sum())
         if n_fractions > _FEW_CLASSES or (
             n_classes > 5 and 2 * (self.sizes == 1).sum() > max(n_classes, n_rows // 5)
         ):
             raise _continuous(self.label, f"{n_classes:,} values in {n_rows:,} rows")
+
+
+def _is_fraction(text: str) -> bool:
+    number = grammar.parse_number(text, ".") or grammar.parse_number(text, ",")
+    return number is not None and number != number.to_integral_value()
 
 
 def needed_rows(classes: Classes, targets: Targets) -> tuple[np.ndarray, list[str]]:

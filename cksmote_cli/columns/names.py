@@ -7,15 +7,39 @@ from difflib import get_close_matches
 from cksmote_cli.errors import UsageError, quoted
 
 _LISTED_NAMES = 8
-_ID_WORDS = {"id", "ids", "uuid", "guid", "phone", "sku", "ssn"}
-_CODE_WORDS = {"code", "key", "no", "nr", "nbr", "num", "number", "idx", "ref"}
+_ID_WORDS = {"id", "uuid", "guid"}
+# These end the names of ids (`home_phone`) and of measurements (`seconds_on_phone`) alike.
+_WEAK_ID_WORDS = {"ids", "phone", "sku", "ssn"}
+_NUMBER_WORDS = {"no", "nr", "nbr", "num", "number"}
+_CODE_WORDS = {"code", "key", "idx", "ref"} | _NUMBER_WORDS
 _POSTCODE = re.compile(r"(.* )?(zip\d?|zip ?code|post(al)? ?code|plz)")
 _INDEX_NAME = re.compile(r"index|unnamed 0|level 0|row ?names?")
-_NUMBERED_THING = re.compile(
-    r"(.* )?(user|cust|customer|client|account|acct|member|patient|employee|person|subject|student|"
+_THING = (
+    r"(user|cust|customer|client|account|acct|member|patient|employee|person|subject|student|"
     r"order|invoice|item|product|record|row|case|sample|session|transaction|loan|policy|store|"
-    r"movie|card|cc|serial|ticket|phone) ?(id|no|nr|nbr|num|number|key)|[uprs]id"
+    r"movie|card|cc|serial|ticket|phone)"
 )
+_NUMBERED_THING = re.compile(rf"(.* )?{_THING} ?(id|no|nr|nbr|num|number|key)|[uprs]id")
+_WEAK_ID_OF_A_THING = re.compile(rf"(({_THING}|home|work|mobile|cell) )?(ids|phone|sku|ssn)")
+_ROW_COUNTER = re.compile(
+    rf"{_THING}|obs|observation|seq|sequence|instance|entry|line|participant|respondent|"
+    r"s[lr]? ?n[or]?|.*id|"
+)
+_LONGEST_ABBREVIATION = 4
+_CODE_SYSTEM = re.compile(r"code|icd\d*|diag\d*|diagnosis|dx\d*|version|release|section|clause")
+_AGGREGATE = re.compile(r"n|num|number|count|cnt|total|sum|avg|average|mean|median|pct|percent")
+# What can be measured of an id itself, as in `id_length`. `id_area` is the id of an area.
+_OF_AN_ID = re.compile(r"count|cnt|total|length|len|size|age|frequency|score|mm|cm")
+_QUANTITY = re.compile(
+    rf"({_AGGREGATE.pattern}|{_OF_AN_ID.pattern}|min|max|ratio|share|"
+    r"time|year|yr|quarter|month|week|day|hour|hr|minute|second|sec|ms|tenure|duration|period|"
+    r"epoch|step|amount|price|cost|fee|spend|spent|revenue|income|salary|balance|value|qty|"
+    r"quantity|width|height|depth|distance|weight|mass|volume|area|speed|rate|rank|level|grade|"
+    r"dose|temperature|temp|pressure|usage|bmi|iq|km|kg|mg|ml|usd|eur)s?|"
+    r"calls|visits|clicks|sales|orders|views"
+)
+_COORDINATES = {"t", "x", "y", "z"}
+_PREPOSITIONS = {"on", "per", "by", "with", "without", "of", "in", "for", "from", "since", "via"}
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "at", "ts", "epoch", "month", "period"}
 
 
@@ -66,14 +90,70 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) or [""]
 
 
-def named_like_id(name: str) -> bool:
-    """`customerID`, `id_client`, `account_number`: never a measurement."""
+def _is_quantity(word: str) -> bool:
+    return _QUANTITY.fullmatch(word) is not None
+
+
+def named_like_quantity(name: str) -> bool:
+    """Return whether a name speaks of something measured or counted.
+
+    `age`, `id_length`, `total_order_num` and `visits_per_user_id` do. `price_id`, `order_number`
+    and `created_by_id` do not. Nor is a column of an array, which has a number for a name, an id.
+    """
     words = _words(name)
-    return (
+    *before, last = words
+    if not before:
+        return (
+            last.isdigit()
+            or last in _COORDINATES
+            or (_is_quantity(last) and last not in _NUMBER_WORDS)
+        )
+    if name.startswith("__index_level_") or _INDEX_NAME.fullmatch(" ".join(words)):
+        return False
+    if words[0] == "id":
+        return _OF_AN_ID.fullmatch(last) is not None
+    if last not in _ID_WORDS | _CODE_WORDS:
+        return any(map(_is_quantity, words))
+    if last in _NUMBER_WORDS and _is_quantity(before[-1]):
+        return True  # week_number
+    is_aggregate = len(before) > 1 and _AGGREGATE.fullmatch(before[0]) is not None
+    is_rate = not _PREPOSITIONS.isdisjoint(before) and any(map(_is_quantity, before))
+    return is_aggregate or is_rate
+
+
+def named_like_id(name: str) -> bool:
+    """Return whether a name such as `customerID`, `id_client` or `account_number` is an id's."""
+    words = _words(name)
+    phrase = " ".join(words)
+    return not named_like_quantity(name) and bool(
         words[-1] in _ID_WORDS
         or words[0] == "id"
-        or bool(_NUMBERED_THING.fullmatch(" ".join(words)))
+        or _NUMBERED_THING.fullmatch(phrase)
+        or _WEAK_ID_OF_A_THING.fullmatch(phrase)
     )
+
+
+def named_like_possible_id(name: str) -> bool:
+    """Return whether a name such as `spouse_phone` is an id's, provided that its cells agree."""
+    words = _words(name)
+    return words[-1] in _WEAK_ID_WORDS | _ID_WORDS or bool(
+        _NUMBERED_THING.fullmatch(" ".join(words))
+    )
+
+
+def named_like_row_counter(name: str) -> bool:
+    """Return whether a name such as `obs`, `S.No` or `#` suits a column that numbers the rows."""
+    return _ROW_COUNTER.fullmatch(" ".join(_words(name))) is not None
+
+
+def says_nothing(name: str) -> bool:
+    """Return whether a name is an abbreviation such as `UDI`, or stands in for a missing one."""
+    return name == "column1" or (name.isupper() and 1 < len(name) <= _LONGEST_ABBREVIATION)
+
+
+def named_like_code_system(name: str) -> bool:
+    """Return whether a name such as `icd9` or `version` suits codes that look like decimals."""
+    return any(map(_CODE_SYSTEM.fullmatch, _words(name)))
 
 
 def named_like_postcode(name: str) -> bool:

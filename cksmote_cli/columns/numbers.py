@@ -1,4 +1,4 @@
-"""Read cells as numbers, however they are spelled."""
+"""Read whole columns as numbers, by the grammar in `grammar`."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -6,61 +6,44 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from cksmote_cli.arrays import as_mask, is_text, text_bytes
+from cksmote_cli.columns import grammar
 from cksmote_cli.columns.values import encode
-from cksmote_cli.errors import DataError, quoted
 
-CURRENCIES = "$€£¥₹"
-MISSING = (
-    *(
-        "",
-        "?",
-        "-",
-        "--",
-        ".",
-        "\\n",
-        "na",
-        "n/a",
-        "n.a.",
-        "<na>",
-        "nan",
-        "-nan",
-        "null",
-        "none",
-        "nil",
-    ),
-    *("missing", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
-    *("inf", "-inf", "+inf", "infinity", "-infinity", "+infinity", "∞", "-∞"),
-)
-_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_GROUPED = r"^[-+]?[1-9]\d{0,2}((,\d\d)*,\d{3}|(,\d{3})+|( \d{3})+|('\d{3})+)(\.\d*)?$"
-_UNITS = rf"[{CURRENCIES}] ?| ?[{CURRENCIES}%]$"
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 _PROBE_CELLS = 200
+# A number column may have one stray in twenty cells, and a short one may have a single stray.
+_NUMBERS_PER_STRAY = 19
+_FEWEST_NUMBERS_BESIDE_A_STRAY = 5
 
 
 @dataclass(frozen=True)
 class Numbers:
-    """`values` is NaN where a cell is missing, infinite or a stray, which is any other text.
+    """The cells of a column as floats.
 
-    `strays` has their positions. `is_plain` says that every cell was a bare number or empty.
+    `values` is NaN where a cell is missing or a stray. A stray is any other text, or a number too
+    large for a float; `strays` has their positions. `is_plain` says that Arrow's own cast could
+    read every cell.
     """
 
-    values: np.ndarray
-    strays: np.ndarray = field(default_factory=lambda: np.zeros(0, np.intp))
+    values: NDArray[np.float64]
+    strays: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp))
     is_plain: bool = True
 
     @property
     def fits(self) -> bool:
         """Whether nearly all cells that say anything are numbers."""
         n_numbers = int(np.isfinite(self.values).sum())
-        return len(self.strays) <= max(n_numbers // 19, n_numbers >= 5)
+        if len(self.strays) == 1:
+            return n_numbers >= _FEWEST_NUMBERS_BESIDE_A_STRAY
+        return len(self.strays) <= n_numbers // _NUMBERS_PER_STRAY
 
 
 @dataclass(frozen=True)
 class Notation:
-    """`decimal` settles cells such as 1,234. One that fits only the other mark is read that way.
+    """How a column writes numbers: its decimal mark, and the user's own markers of a missing cell.
 
     `is_plain` is only a hint: a cast that fails pays for every bad cell, so it is not tried
     on a column that is known to have some.
@@ -71,48 +54,85 @@ class Notation:
     is_plain: bool = True
 
     def read(self, cells: pa.Array | pa.ChunkedArray) -> Numbers:
+        """Return `cells` as floats, whether they are text or of a number type."""
         if not is_text(cells.type):
-            return Numbers(self._finite(cells.cast(pa.float64(), safe=False)))
-        pointed = _swap_marks(cells) if self.decimal == "," else cells
+            values = _floats(cells.cast(pa.float64(), safe=False))
+            return Numbers(self._usable(values))
+        pointed = with_decimal_point(cells, self.decimal)
         if self.is_plain:
             with suppress(pa.ArrowInvalid):
-                return Numbers(self._finite(pointed.cast(pa.float64())))
-        return self._read_untidy(_as_one(pointed))
+                return self._read_plain(cells, pointed.cast(pa.float64()))
+        values = _floats(bare_numbers(_as_one(cells), self.decimal).cast(pa.float64()))
+        return Numbers(self._usable(values), self._strays(cells, values), is_plain=False)
 
-    def _read_untidy(self, pointed: pa.Array) -> Numbers:
-        plain = pc.match_substring_regex(pointed, _PLAIN)
-        values = _floats(pc.if_else(plain, pointed, None).cast(pa.float64())).copy()
-        odd = np.flatnonzero(as_mask(pc.invert(plain)))
-        codes, spelled = encode(pointed.take(odd))
-        tidy = _tidy(spelled)
-        found = _floats(pc.coalesce(_with_point(tidy), _with_point(_swap_marks(tidy))))
-        values[odd] = found[codes]
-        words = pc.utf8_lower(
-            pc.utf8_trim_whitespace(_swap_marks(spelled) if self.decimal == "," else spelled)
-        )
-        tokens = pa.array([*MISSING, *(token.strip().lower() for token in self.na)])
-        is_stray = np.isnan(found) & ~as_mask(pc.is_in(words, tokens))
-        return Numbers(self._finite(pa.array(values)), odd[is_stray[codes]], is_plain=False)
-
-    def _finite(self, floats: pa.Array) -> np.ndarray:
+    def _read_plain(self, text: pa.Array, floats: pa.Array) -> Numbers:
         values = _floats(floats)
-        void = np.isinf(values)
-        if self.na:
-            sentinels = Notation(self.decimal).read(pa.array(self.na, pa.string())).values
-            void |= np.isin(values, sentinels)
-        return np.where(void, np.nan, values) if void.any() else values
+        if np.count_nonzero(np.isfinite(values)) + text.null_count < len(text):
+            return Numbers(self._usable(values), self._strays(text, values))
+        return Numbers(self._without_sentinels(values))
+
+    def _strays(self, text: pa.Array, values: NDArray[np.float64]) -> NDArray[np.intp]:
+        """Return the positions of cells that have no finite value and are not missing either."""
+        unread = np.flatnonzero(~np.isfinite(values))
+        codes, spelled = encode(_as_one(text.take(unread)))
+        markers = grammar.MISSING.union(map(grammar.marker_form, self.na))
+        is_stray = [grammar.marker_form(cell or "") not in markers for cell in spelled.to_pylist()]
+        return np.asarray(unread[np.array(is_stray, bool)[codes]])
+
+    def _usable(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return `values` with NaN for infinities and for the numbers that mean missing."""
+        infinite = np.isinf(values)
+        finite = np.where(infinite, np.nan, values) if infinite.any() else values
+        return self._without_sentinels(finite)
+
+    def _without_sentinels(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        if not self.na:
+            return values
+        # An argument such as -99.9 is typed with a point, whatever the file uses.
+        parsed = [
+            grammar.parse_number(marker, self.decimal) or grammar.parse_number(marker, ".")
+            for marker in self.na
+        ]
+        sentinels = [float(number) for number in parsed if number is not None]
+        return np.where(np.isin(values, sentinels), np.nan, values)
 
 
-def _floats(floats: pa.Array) -> np.ndarray:
-    return np.asarray(floats.to_numpy(zero_copy_only=False))
+def bare_numbers(text: pa.Array, decimal_mark: str) -> pa.Array:
+    """Return each number in `text` spelled as a program would, and null for every other cell."""
+    pointed = with_decimal_point(text, decimal_mark)
+    is_bare = matches(pointed, grammar.BARE_NUMBER)
+    others = ~is_bare & as_mask(text.is_valid())
+    if not others.any():
+        return pointed
+    codes, spelled = encode(text.filter(others))
+    tidied = with_decimal_point(tidy(spelled), decimal_mark)
+    numbers = pc.if_else(pa.array(matches(tidied, grammar.NUMBER)), tidied, None)
+    content = text_bytes(numbers).to_pybytes()
+    for decoration in grammar.DECORATIONS:
+        if decoration.encode() in content:
+            numbers = pc.replace_substring(numbers, decoration, "")
+    return pc.replace_with_mask(pointed, pa.array(others), numbers.take(codes))
 
 
-def _as_one(text: pa.Array | pa.ChunkedArray) -> pa.Array:
-    text = text.cast(pa.string())
-    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+def tidy(text: pa.Array) -> pa.Array:
+    """Apply `grammar.tidy` to every cell."""
+    content = text_bytes(text).to_pybytes()
+    if not content.isascii():
+        for form, plain in grammar.PLAIN_FORMS.items():
+            if form.encode() in content:
+                text = pc.replace_substring(text, form, plain)
+    return pc.ascii_trim(text, grammar.SPACES)
 
 
-def _swap_marks(text: pa.Array | pa.ChunkedArray) -> pa.Array:
+def matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    """Return which cells match `pattern` from start to end."""
+    return as_mask(pc.match_substring_regex(text, f"^(?:{pattern})$"))
+
+
+def with_decimal_point(text: pa.Array | pa.ChunkedArray, decimal_mark: str) -> pa.Array:
+    """Return `text` with points and commas swapped if its decimal mark is a comma."""
+    if decimal_mark == ".":
+        return text
     text = _as_one(text)
     validity, offsets, data = text.buffers()
     if data is None:
@@ -123,60 +143,22 @@ def _swap_marks(text: pa.Array | pa.ChunkedArray) -> pa.Array:
     )
 
 
-def _tidy(text: pa.Array) -> pa.Array:
-    """ASCII digits, signs and spaces, without outer spaces, currency or percent."""
-    if not text_bytes(text).to_pybytes().isascii():
-        text = pc.utf8_normalize(text, "NFKC")
-        text = pc.replace_substring(pc.replace_substring(text, "\u2212", "-"), "\u2019", "'")
-    text = pc.utf8_trim_whitespace(text)
-    content = text_bytes(text).to_pybytes()
-    if any(unit.encode() in content for unit in CURRENCIES + "%"):
-        text = pc.replace_substring_regex(text, _UNITS, "")
-    return text
-
-
-def _with_point(tidy: pa.Array) -> pa.Array:
-    """Floats where the cell is a number with a decimal point and perhaps grouped digits."""
-    digits = pc.if_else(pc.match_substring_regex(tidy, f"{_PLAIN}|{_GROUPED}"), tidy, None)
-    for separator in ", '":
-        digits = pc.replace_substring(digits, separator, "")
-    return digits.cast(pa.float64())
-
-
-def _probe(text: pa.Array) -> pa.Array:
-    """A few cells from all over the column."""
+def probe(text: pa.Array) -> pa.Array:
+    """Return a few cells from all over the column."""
     return text.take(np.arange(0, len(text), max(1, len(text) // _PROBE_CELLS)))
 
 
 def could_be_numbers(text: pa.Array, na: tuple[str, ...]) -> bool:
-    """A quick look, to spare most text the full reading."""
-    numbers = Notation(na=na).read(_probe(text))
-    return len(numbers.strays) <= int(np.isfinite(numbers.values).sum()) + 1
+    """Return whether half of a few cells are numbers, which spares most text the full reading."""
+    cells = probe(text)
+    readings = (Notation(mark, na).read(cells) for mark in ".,")
+    return any(len(read.strays) <= np.isfinite(read.values).sum() + 1 for read in readings)
 
 
-def decimal_marks(columns: dict[str, pa.Array], *, comma_delimited: bool) -> dict[str, str]:
-    """The decimal mark of each text column of numbers: by its own cells, else by the others'."""
-    leaning, doubtful = {}, {}
-    with_comma = [name for name, text in columns.items() if b"," in text_bytes(text).to_pybytes()]
-    for name, text in columns.items():
-        if comma_delimited and not with_comma and Notation().read(_probe(text)).is_plain:
-            leaning[name] = 0
-            continue
-        marked = text.filter(pc.or_(pc.match_substring(text, "."), pc.match_substring(text, ",")))
-        tidy = _tidy(_probe(marked))
-        point, comma = (
-            as_mask(_with_point(cells).is_valid()) for cells in (tidy, _swap_marks(tidy))
-        )
-        leaning[name] = np.sign(int(comma.sum()) - int(point.sum()))
-        # Beside 667, 1.416 may well be a thousand. In a column of the likes of 1.416, it is not.
-        is_mixed = 5 <= len(marked) < len(text) - text.null_count - 5
-        if (point & comma).any() and (name in with_comma or is_mixed):
-            doubtful[name] = tidy[int((point & comma).argmax())].as_py()
-    if doubtful and not any(leaning.values()) and not comma_delimited:
-        name, cell = next(iter(doubtful.items()))
-        raise DataError(
-            f"In column {quoted(name)}, the mark in {quoted(cell)} may set off decimals or "
-            "thousands. Name the decimal mark: --decimal , or --decimal ."
-        )
-    usual = sum(leaning.values())
-    return {name: "," if (own or usual) > 0 else "." for name, own in leaning.items()}
+def _floats(floats: pa.Array) -> NDArray[np.float64]:
+    return np.asarray(floats.to_numpy(zero_copy_only=False))
+
+
+def _as_one(text: pa.Array | pa.ChunkedArray) -> pa.Array:
+    text = text.cast(pa.string())
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text

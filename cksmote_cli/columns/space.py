@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.columns.roles import Column
-from cksmote_cli.columns.values import encode, fold, spellings
+from cksmote_cli.columns.values import encode, level_key, spellings
 from cksmote_cli.settings import Role
 
 # Two different levels lie this far apart, as do the two values of an even split once standardised.
@@ -46,7 +46,7 @@ def _level_keys(column: Column, cells: pa.Array) -> tuple[np.ndarray, list[str]]
     """Each cell's place among some keys, where the empty key is a missing cell."""
     codes, values = encode(cells)
     if column.notation is None:
-        return codes, [fold(spelling) for spelling in spellings(values)]
+        return codes, [level_key(spelling) for spelling in spellings(values)]
     numbers = column.notation.read(values).values + 0.0
     return codes, ["" if np.isnan(number) else str(number) for number in numbers]
 

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.arrays import as_mask
-from cksmote_cli.columns.numbers import CURRENCIES
+from cksmote_cli.columns.grammar import CURRENCIES, UNITS
 
 _EXAMPLES = 48
-_AFFIXES = re.compile(rf"\s*[-+]?([{CURRENCIES}]\s?)?(.*?)(\s?[{CURRENCIES}%])?\s*", re.DOTALL)
+# Splits a cell that is known to be a number into its currency, its digits and its unit.
+_AFFIXES = re.compile(rf"[-+]?([{CURRENCIES}]\s?)?(.*?)(\s?[{UNITS}])?", re.DOTALL)
 _ARROW_PLAIN_DECIMALS = 6  # with more, Arrow writes a small decimal in exponent form
 
 
@@ -44,10 +45,8 @@ class Spelling:
         fraction = rows[(values[rows] != np.rint(values[rows])).argmax()]
         largest = rows[np.abs(values[rows]).argmax()]
         picked = text.take(np.append(rows[:_EXAMPLES], [fraction, largest])).to_pylist()
-        parts = [match.groups("") for cell in picked if (match := _AFFIXES.fullmatch(cell))]
+        parts = [match.groups("") for cell in picked if (match := _AFFIXES.fullmatch(cell.strip()))]
         digits = [body for _, body, _ in parts]
-        if values[fraction] % 1:
-            mark = (re.findall("[.,]", digits[-2]) or [mark])[-1]
         places = {len(body.partition(mark)[2]) for body in digits if "e" not in body.lower()}
         grouping = re.search(r"\d(\D)\d{3}$", digits[-1].partition(mark)[0])
         return cls(

@@ -8,6 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# Below this, a float holds every whole number.
+EXACT_INTEGERS = 2**53
+# The spellings of one whole number: 1, +1, 1.0 and 1,00, but not 01 or 1,000.
 _WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,30})(\.0*|,00?)?")
 
 
@@ -39,9 +42,15 @@ def spellings(values: pa.Array) -> list[str]:
     return [spell(value) for value in values.to_pylist()]
 
 
-def fold(text: str) -> str:
-    """Ignore outer spaces, Unicode form, letter case and the `.0` of a whole number.
+def level_key(text: str) -> str:
+    """Return what tells a category's levels apart: all but outer spaces and Unicode form."""
+    return unicodedata.normalize("NFC", text).strip()
 
+
+def fold(text: str) -> str:
+    """Return what tells the classes of a label apart.
+
+    That ignores outer spaces, Unicode form, letter case and the `.0` of a whole number.
     Single letters keep their case, because `a` and `A` are often two classes.
     """
     text = unicodedata.normalize("NFKC", text).strip()

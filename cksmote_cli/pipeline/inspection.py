@@ -58,7 +58,7 @@ def inspect_table(
         command=command,
         pinned_roles=_pinning_flags(dataset, studied),
         notes=dataset.notes + summary.table_notes(studied, facts),
-        warnings=plans[0].warnings if plans else dataset.warnings,
+        warnings=plans[0].warnings if plans else studied.warnings + dataset.warnings,
     )
     return report, plans
 

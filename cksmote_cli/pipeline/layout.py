@@ -21,6 +21,7 @@ from cksmote_cli.tables.dialect import Dialect
 from cksmote_cli.tables.parquet_format import ParquetFormat, extended
 from cksmote_cli.tables.table import Table
 
+_PROBE_ROWS = 200
 _COMPRESSIONS = {".gz": ".gz", ".gzip": ".gz", ".bz2": ".bz2", ".zst": ".zst", ".zstd": ".zst"}
 _FORMATS = {".csv": Format.CSV, ".tsv": Format.CSV, ".txt": Format.CSV} | dict.fromkeys(
     (".parquet", ".parq", ".pq"), Format.PARQUET
@@ -139,27 +140,41 @@ class Layout:
         return self.format.encode(cells)
 
 
-def _fitting(
-    columns: list[Column], candidates: list[list[pa.DataType]], chunk: Chunk
-) -> list[list[pa.DataType]]:
-    return list(map(storage.fitting_types, columns, chunk.rows().cells.columns, candidates))
-
-
 def storage_schema(dataset: Dataset, study: Study) -> pa.Schema:
-    """The table's types. A CSV file's take a pass of their own: any cell may be the odd one."""
+    """Return the table's types. A CSV file's take a pass, as any cell may be the odd one."""
     table, columns = dataset.table, study.columns
     if not table.untyped:
         return table.schema
-    sample = study.survey.sample.slice(0, 200)
-    candidates = [storage.fitting_types(c, sample.column(c.index), storage.TYPES) for c in columns]
-    label = study.classes.label
-    if label.exact or any(storage.would_lose(name) for name in study.classes.names):
-        candidates[label.index] = []
-    found = dataset.map(partial(_fitting, columns, candidates))
-    for fitting in dataset.finish(found, "Typing"):
-        candidates = [
-            [k for k in known if k in later]
-            for known, later in zip(candidates, fitting, strict=True)
-        ]
-    types = [(kinds or [pa.string()])[0] for kinds in candidates]
+    # A few rows rule most types out, and the pass then need not try them.
+    first_rows = study.survey.sample.slice(0, _PROBE_ROWS).columns
+    candidates = [
+        storage.find_fit(column, text, storage.candidate_types(column, text)).types
+        for column, text in zip(columns, first_rows, strict=True)
+    ]
+    if study.classes.must_stay_text:
+        candidates[study.classes.label.index] = []
+
+    fits = [storage.Fit(types) for types in candidates]
+    for found in dataset.finish(dataset.map(partial(_find_fits, columns, candidates)), "Typing"):
+        fits = [known & later for known, later in zip(fits, found, strict=True)]
+    types = [fit.best_type for fit in fits]
+
+    # Few tables need a decimal, so only they pay for the pass that sizes it.
+    if decimals := [column for column in columns if types[column.index] == storage.ANY_DECIMAL]:
+        sizes = [storage.DecimalSize()] * len(decimals)
+        for sized in dataset.finish(dataset.map(partial(_size_decimals, decimals)), "Typing"):
+            sizes = [known | later for known, later in zip(sizes, sized, strict=True)]
+        for column, size in zip(decimals, sizes, strict=True):
+            types[column.index] = size.best_type
     return pa.schema(zip(table.schema.names, types, strict=True))
+
+
+def _find_fits(
+    columns: list[Column], candidates: list[list[pa.DataType]], chunk: Chunk
+) -> list[storage.Fit]:
+    return list(map(storage.find_fit, columns, chunk.rows().cells.columns, candidates))
+
+
+def _size_decimals(columns: list[Column], chunk: Chunk) -> list[storage.DecimalSize]:
+    cells = chunk.rows().cells
+    return [storage.DecimalSize.of(column, cells.column(column.index)) for column in columns]

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.columns.builder import Builder
-from cksmote_cli.columns.measures import Steps, measure
+from cksmote_cli.columns.measures import measure
+from cksmote_cli.columns.steps import Steps
 from cksmote_cli.columns.values import encode
 from cksmote_cli.core.interpolation import Interpolation
 from cksmote_cli.pipeline.plan import Plan
@@ -78,9 +79,14 @@ class NewRows:
             growth.interpolation.neighbours is None for growth in plan.growths.values()
         )
 
+        class_rows = {which: grown.rows for which, grown in classes.items()}
         measures = {
             column.index: measure(
-                column, real.column(column.index), sampled, centre if uses_centres else None
+                column,
+                real.column(column.index),
+                sample=sampled,
+                class_rows=class_rows,
+                cluster=centre if uses_centres else None,
             )
             for column, sampled in zip(study.space.axes, study.numbers, strict=True)
         }
@@ -104,10 +110,10 @@ class NewRows:
         seed = grown.rows[recipe.seed]
         if recipe.partner is None:
             centre = len(self.positions) + grown.first_centre + recipe.cluster
-            return Steps(seed, centre, recipe.gap, recipe.dither)
+            return Steps(block.which, seed, centre, recipe.gap, recipe.dither)
         partner, past_half = grown.rows[recipe.partner], recipe.gap > 0.5
         parent, other = np.where(past_half, partner, seed), np.where(past_half, seed, partner)
-        return Steps(parent, other, np.minimum(recipe.gap, 1 - recipe.gap), None)
+        return Steps(block.which, parent, other, np.minimum(recipe.gap, 1 - recipe.gap), None)
 
     def provenance(self, block: Block, n_originals: int) -> pa.RecordBatch:
         """The block's recipe. Rows and clusters count from 1, and headers are not rows."""

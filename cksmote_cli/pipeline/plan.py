@@ -42,7 +42,7 @@ def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: 
             "No column is a number or a category, so new rows only repeat real ones. "
             "Name one with --numeric or --categorical."
         )
-    warnings += dataset.warnings
+    warnings += study.warnings + dataset.warnings
 
     sample = Sample(study.points, study.survey.sample_classes, classes.sizes)
     fitted = (

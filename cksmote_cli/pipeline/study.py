@@ -6,6 +6,7 @@ import numpy as np
 
 from cksmote_cli.arrays import is_foreign
 from cksmote_cli.columns.ids import FreshIds
+from cksmote_cli.columns.label_warnings import label_warnings
 from cksmote_cli.columns.labels import Classes, Label, likely_labels, named_like_label
 from cksmote_cli.columns.roles import Column, Origin, assign_roles
 from cksmote_cli.columns.space import Space
@@ -23,13 +24,13 @@ class NoLabelError(UsageError):
     def __init__(self, surveyed: Survey, likely: list[Classes]) -> None:
         def counts(classes: Classes) -> str:
             pairs = zip(classes.names[:_SUGGESTED_CLASSES], classes.sizes, strict=False)
-            more = ", ..." * (len(classes.keys) > _SUGGESTED_CLASSES)
+            more = ", ..." if len(classes.keys) > _SUGGESTED_CLASSES else ""
             return ", ".join(f"{quoted(name)} {size:,}" for name, size in pairs) + more
 
         listed = "; ".join(
             f"{quoted(c.label.name)} ({counts(c)})" for c in likely[:_SUGGESTED_LABELS]
         )
-        sampled = " in a sample" * (len(surveyed.sample) < surveyed.n_rows)
+        sampled = " in a sample" if len(surveyed.sample) < surveyed.n_rows else ""
         hint = (
             f"Likely, with their counts{sampled}: {listed}."
             if likely
@@ -77,6 +78,11 @@ class Study:
     def classes(self) -> Classes:
         assert self.survey.classes is not None
         return self.survey.classes
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the user should know about how the label was read."""
+        return label_warnings(self.survey.classes) if self.survey.classes else []
 
 
 def study(dataset: Dataset, surveyed: Survey, settings: Settings) -> Study:

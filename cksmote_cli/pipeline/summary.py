@@ -59,17 +59,22 @@ def table_notes(study: Study, facts: Facts) -> list[str]:
                     f"{', '.join(map(quoted, spelled[:6]))} are one class; "
                     "--exact-labels keeps them apart."
                 )
-    for index, stray in sorted(facts.first_stray.items()):
-        notes.append(
-            f"In {quoted(study.columns[index].name)}, text such as {quoted(stray)} counts as "
-            f"missing ({facts.n_strays[index]:,} of the cells)."
-        )
+    notes += stray_notes(study, facts)
     if (surveyed.chance < 1).any():
         notes.append(
             f"Roles and cluster centres come from a sample of {len(surveyed.sample):,} rows; "
             "counts are exact."
         )
     return notes
+
+
+def stray_notes(study: Study, facts: Facts) -> list[str]:
+    """Return a note for each number column that has cells of other text."""
+    return [
+        f"In {quoted(study.columns[index].name)}, text such as {quoted(stray)} counts as "
+        f"missing ({facts.n_strays[index]:,} of the cells)."
+        for index, stray in sorted(facts.first_stray.items())
+    ]
 
 
 def plan_notes(plan: Plan) -> list[str]:

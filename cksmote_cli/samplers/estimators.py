@@ -12,12 +12,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from threadpoolctl import ThreadpoolController
 
-from cksmote_cli.errors import DataError, UsageError
+from cksmote_cli.errors import DataError, UsageError, quoted
 from cksmote_cli.pipeline.executor import Executor
 from cksmote_cli.pipeline.memory import all_new_rows, in_memory
-from cksmote_cli.pipeline.plan import make_plan
+from cksmote_cli.pipeline.plan import Plan, make_plan
 from cksmote_cli.pipeline.study import choose_label, study
-from cksmote_cli.pipeline.summary import class_reports
+from cksmote_cli.pipeline.summary import class_reports, stray_notes
 from cksmote_cli.pipeline.survey import survey
 from cksmote_cli.samplers import frames
 from cksmote_cli.settings import (
@@ -51,7 +51,7 @@ class _Sampler(BaseEstimator):  # type: ignore[misc]
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.fit_resample(X, y)
+        self._resample(X, y)
         return self
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
@@ -59,6 +59,9 @@ class _Sampler(BaseEstimator):  # type: ignore[misc]
 
         Afterwards, `report_` describes each class and `roles_` each column.
         """
+        return self._resample(X, y)
+
+    def _resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         frame, labels = frames.as_frame(X), frames.as_series(y)
         if len(frame) != len(labels):
             raise DataError(f"X has {len(frame):,} rows and y has {len(labels):,}.")
@@ -77,8 +80,8 @@ class _Sampler(BaseEstimator):  # type: ignore[misc]
             studied = study(dataset, surveyed, settings)
             plan = make_plan(dataset, studied, self._options(), settings)
             new, parents = all_new_rows(plan, executor)
-        for warning in plan.warnings:
-            warnings.warn(warning, stacklevel=2)
+        for warning in _warnings(plan, given_ids=_places(list(frame.columns), self.id)):
+            warnings.warn(warning, stacklevel=3)  # at the caller of fit or fit_resample
         roles = [column.role for column in studied.columns]
         self.n_features_in_ = frame.shape[1]
         self.report_ = class_reports(plan)
@@ -175,6 +178,19 @@ class CKSMOTE(_Sampler):
 
     def _options(self) -> CanopyOptions:
         return CanopyOptions(_unless_auto(self.t1), _unless_auto(self.t2))
+
+
+def _warnings(plan: Plan, given_ids: list[int]) -> list[str]:
+    """Return the plan's warnings, and what a command's report would say about changed columns."""
+    columns = plan.study.columns
+    found = plan.warnings + stray_notes(plan.study, plan.assignment.facts)
+    guessed_ids = [quoted(columns[at].name) for at in plan.study.ids if at not in given_ids]
+    if guessed_ids and plan.growths:
+        found.append(
+            f"These columns were taken for ids and got fresh values: {', '.join(guessed_ids)}. "
+            "Keep them out of training. Name them in id=[...] to confirm, or in numeric=[...]."
+        )
+    return found
 
 
 def _keep_parameters(sampler: _Sampler, given: dict[str, Any]) -> None:

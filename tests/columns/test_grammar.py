@@ -1,8 +1,13 @@
+import math
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from cksmote_cli.columns.grammar import is_missing, is_number, parse_number
+from cksmote_cli.columns.grammar import NUMBER, is_missing, is_number, parse_number
+from cksmote_cli.columns.numbers import Notation
 
 
 @pytest.mark.parametrize(
@@ -48,3 +53,22 @@ def test_a_very_long_cell_is_read():
     assert is_number(digits)
     assert not is_number(digits + "x")
     assert not is_number("1" + ",777" * 500_000 + "x")
+
+
+PIECES = [*"0159.,-+eE '$€%\t\u00a0\u2212\uff15²", "000", "12", "e999", "inf", "nan", "NA", "#N/A"]
+CELLS = st.lists(st.sampled_from(PIECES), max_size=6).map("".join) | st.from_regex(
+    NUMBER, fullmatch=True
+)
+
+
+@settings(max_examples=400)
+@given(st.lists(CELLS, min_size=1, max_size=4), st.sampled_from(".,"), st.booleans())
+def test_a_column_reads_as_its_cells_do(cells, mark, is_plain):
+    read = Notation(mark, is_plain=is_plain).read(pa.array(cells))
+    for at, cell in enumerate(cells):
+        number = parse_number(cell, mark)
+        if number is not None and math.isfinite(float(number)):
+            assert (read.values[at], at in read.strays) == (float(number), False)
+        else:
+            assert math.isnan(read.values[at])
+            assert (at in read.strays) != is_missing(cell)

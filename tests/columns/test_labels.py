@@ -160,3 +160,44 @@ def test_a_nullable_label_keeps_its_type(cksmote, method, dtype):
     out = load("out.parquet").label
     assert out.dtype == load("in.parquet").label.dtype
     assert (out.value_counts().tolist(), out.isna().sum()) == ([40, 40], 1)
+
+
+@pytest.mark.parametrize("error", ["#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#WERT!", "Err:502"])
+def test_a_spreadsheet_error_is_no_class(cksmote, error):
+    report = cksmote.inspect(with_labels(["cat"] * 30 + ["dog"] * 9 + [error] * 4))
+    assert (report["classes"], report["warnings"]) == ({"cat": 30, "dog": 9}, [])
+
+
+@pytest.mark.parametrize("spellings", [["Yes", "YES"], ["AA", "Aa", "aa"], ["x2", "x²"]])
+def test_merging_labels_by_case_is_warned_of(cksmote, spellings):
+    with_labels(["other"] * 40 + spellings * 5)
+    assert "--exact-labels" in cksmote.ok("ck-smote", "in.csv", "-q").err
+    assert cksmote.ok("ck-smote", "in.csv", "-q", "--exact-labels").err == ""
+
+
+@pytest.mark.parametrize("spellings", [["yes", " yes "], ["1", "1.0"]])
+def test_merging_labels_by_spaces_or_number_form_needs_no_warning(cksmote, spellings):
+    assert cksmote.inspect(with_labels(["other"] * 40 + spellings * 5))["warnings"] == []
+
+
+def test_a_label_that_merges_into_one_class_names_the_flag(cksmote):
+    assert "--exact-labels" in cksmote.fails("ck-smote", labelled(AA=30, Aa=9, aa=5))
+
+
+@pytest.mark.parametrize(
+    ("classes", "word"), [(["up", "down"], "null"), (["1", "2"], "None"), (["no", "yes"], "-")]
+)
+def test_passing_over_a_possible_class_is_warned_of(cksmote, classes, word):
+    with_labels([classes[0]] * 30 + [classes[1]] * 9 + [word] * 5)
+    (warning,) = cksmote.inspect("in.csv")["warnings"]
+    for flag, size, n_classes in ((f"--na={word}", "", 2), (f"--count={word}=", "30", 3)):
+        assert flag in warning
+        report = cksmote.inspect("in.csv", flag + size)
+        assert (len(report["classes"]), report["warnings"]) == (n_classes, [])
+
+
+def test_none_among_words_is_a_class_and_null_among_numbers_is_none(cksmote):
+    report = cksmote.inspect(labelled(Mild=30, Severe=9, **{"None": 5}))
+    assert (len(report["classes"]), report["warnings"]) == (3, [])
+    report = cksmote.inspect(with_labels(["0"] * 30 + ["1"] * 9 + ["NULL", "NA", "nan"]))
+    assert (len(report["classes"]), report["warnings"]) == (2, [])
