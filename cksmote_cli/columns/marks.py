@@ -23,6 +23,7 @@ class _Clues:
 
     `mark` is the one that reads more of them, if either does. `ambiguous_cell` has a different
     value under each. `choices` are the cells' parts, if every cell with a comma could be a list.
+    `is_list` says that they are lists, whatever the other columns hold.
     """
 
     mark: str | None = None
@@ -32,12 +33,13 @@ class _Clues:
 
 
 def decimal_marks(
-    columns: dict[str, pa.Array], *, comma_delimited: bool
+    columns: dict[str, pa.Array], *, comma_delimited: bool, declared_numbers: set[str]
 ) -> tuple[dict[str, str], str]:
     """Return the decimal mark of each column, and the table's usual one.
 
     A column goes by its own cells, and else by the other columns'. A list of choices such as
-    `1,2` gets a point, under which those cells are not numbers.
+    `1,2` gets a point, under which those cells are not numbers, unless it is among the
+    `declared_numbers`.
     """
     with_comma = {name for name, text in columns.items() if b"," in text_bytes(text).to_pybytes()}
     clues = {}
@@ -53,7 +55,7 @@ def decimal_marks(
         name
         for name, found in clues.items()
         if found.is_list or (found.choices and commas_are_unlikely)
-    }
+    } - declared_numbers
     votes = [found.mark for name, found in clues.items() if name not in lists]
     if not any(votes) and not comma_delimited:
         for name, found in clues.items():

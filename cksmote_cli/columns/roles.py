@@ -21,6 +21,8 @@ _FREE_TEXT_CHARACTERS = 80
 _RUNNING_COUNT_ROWS, _SHUFFLED_COUNT_ROWS = 8, 50
 # A running count may have lost a few rows: it keeps step in this share, or has this much room.
 _IN_STEP_SHARE, _MOST_ROOM = 0.8, 1.02
+# A sample may miss this share of a count's first numbers.
+_UNSEEN_SHARE = 0.02
 # Distinct numbers that span at most this many times the rows are too dense to be so by chance.
 _DENSE_SPAN = 3
 # Telephone and social security numbers have at least seven digits.
@@ -113,7 +115,12 @@ def _notations(
         marks, usual_mark = dict.fromkeys(texts, options.decimal), options.decimal
     else:
         comma_delimited = origin.comma_delimited or not origin.untyped
-        marks, usual_mark = decimal_marks(texts, comma_delimited=comma_delimited)
+        declared = {
+            sample.field(at).name for at, role in origin.pinned.items() if role is Role.NUMBER
+        }
+        marks, usual_mark = decimal_marks(
+            texts, comma_delimited=comma_delimited, declared_numbers=declared
+        )
     found = {
         sample.schema.get_field_index(name): Notation(mark, na) for name, mark in marks.items()
     }
@@ -195,8 +202,13 @@ def _why_id(index: int, name: str, seen: Evidence, origin: Origin) -> str | None
     # A program writes its unnamed index first. A later column has merely lost its name.
     if index in origin.unnamed and (not seen.notation or origin.unnamed >= set(range(index))):
         return "distinct, and unnamed"
-    counts_rows = names.named_like_row_counter(name) or (index == 0 and names.says_nothing(name))
-    if counts_rows and _is_running_count(seen, origin):
+    if not _is_running_count(seen, origin):
+        return None
+    if names.named_like_row_counter(name):
+        return "running count"
+    # Under a name that says nothing, 1901, 1902, 1903 are more likely years than row numbers.
+    latest_start = max(origin.positions[0] + 1, _UNSEEN_SHARE * seen.numbers.max())
+    if index == 0 and names.says_nothing(name) and seen.numbers.min() <= latest_start:
         return "running count"
     return None
 

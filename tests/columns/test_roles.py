@@ -43,6 +43,7 @@ SMALL = RNG.integers(0, 9, N)
         ("AGE", np.arange(N) + 1, "number"),
         ("day", np.arange(N) + 1, "number"),
         ("wavelength", np.arange(N) + 400, "carry"),
+        ("YOB", np.arange(N) + 1780, "carry"),
         ("obs", np.arange(N) + 1, "id"),
         ("S.No", np.arange(N) + 1, "id"),
         ("unique_id", SCATTERED, "id"),

@@ -116,6 +116,12 @@ def test_a_list_of_choices_is_no_decimal(cksmote, choices, separator):
     assert set(stored(cksmote, choices, sep=separator).to_pylist()) == set(choices)
 
 
+@pytest.mark.parametrize("flags", [["--numeric", "v"], ["--decimal", ","]])
+def test_a_flag_makes_decimals_of_what_looks_like_choices(cksmote, flags):
+    out = stored(cksmote, ["1,2", "2,3", "1", "2", "3"], *flags, sep=";", decimal=",")
+    assert out.to_pylist()[:2] == [1.2, 2.3]
+
+
 def test_halves_with_a_decimal_comma_are_numbers(cksmote):
     out = stored(cksmote, ["1", "1,5", "2", "2,5", "5"], sep=";", decimal=",")
     assert out.to_pylist()[:2] == [1, 1.5]
