@@ -1,6 +1,5 @@
 """What the user asked for, checked. `None` always means `auto`. Imports no heavy library."""
 
-import math
 from dataclasses import dataclass, field
 from enum import StrEnum
 from numbers import Integral, Real
@@ -48,19 +47,43 @@ ROLE_FLAGS = {
 }
 
 
+# The largest value of each option. Each is far above any use, and below where arithmetic
+# overflows or a run would never end.
+MOST_ROWS = 10**12
+MOST_SEED = 10**100  # room for a SHA-256 hash
+MOST_CLUSTERS = 100_000
+MOST_NEIGHBORS = 1000
+MOST_EXPONENT = 10**6
+MOST_DISTANCE = 10**30  # distances are 32-bit floats
+MOST_JOBS = 1024
+MOST_FOLDS = 1000
+MOST_REPEATS = 100
+MOST_SKIPPED_LINES = 10**6
+
+_LONG_NUMBER = 10**15  # a message does not spell out a number beyond this
+
+
 def _require(
-    flag: str, value: float | None, *, least: float = 0, above: bool = False, whole: bool = False
+    flag: str,
+    value: float | None,
+    *,
+    most: int,
+    least: int = 0,
+    above: bool = False,
+    whole: bool = False,
 ) -> None:
+    """Fail unless `value` is None or lies from `least` to `most`. `above` excludes `least`."""
     if value is None:
         return
-    if (
-        not isinstance(value, Integral if whole else Real)
-        or not math.isfinite(value)
-        or value < least
-        or (above and value == least)
-    ):
-        bound = f"above {least}" if above else f"of at least {least}"
-        raise UsageError(f"{flag} must be a {'whole ' * whole}number {bound}, not {value!r}.")
+    is_number = isinstance(value, Integral if whole else Real)
+    if is_number and least <= value <= most and not (above and value == least):
+        return
+    kind = "a whole number" if whole else "a number"
+    lower = f"above {least}" if above else f"of at least {least}"
+    upper = f"{most:,}" if most < _LONG_NUMBER else f"{most:.0e}"
+    is_long = isinstance(value, int) and abs(value) > _LONG_NUMBER
+    given = "" if is_long else f", not {value!r}"
+    raise UsageError(f"{flag} must be {kind} {lower}{given}. The limit is {upper}.")
 
 
 @dataclass(frozen=True)
@@ -74,11 +97,11 @@ class KMeansOptions:
     neighbors: int | None = None
 
     def __post_init__(self) -> None:
-        _require("--clusters", self.clusters, least=1, whole=True)
-        _require("--threshold", self.threshold)
-        _require("--neighbors", self.neighbors, least=1, whole=True)
+        _require("--clusters", self.clusters, least=1, most=MOST_CLUSTERS, whole=True)
+        _require("--threshold", self.threshold, most=MOST_ROWS)
+        _require("--neighbors", self.neighbors, least=1, most=MOST_NEIGHBORS, whole=True)
         if not isinstance(self.density_exponent, str):
-            _require("--density-exponent", self.density_exponent)
+            _require("--density-exponent", self.density_exponent, most=MOST_EXPONENT)
         elif self.density_exponent != "features":
             raise UsageError("--density-exponent must be a number or 'features'.")
 
@@ -92,8 +115,8 @@ class CanopyOptions:
     t2: float | None = None
 
     def __post_init__(self) -> None:
-        _require("--t1", self.t1, above=True)
-        _require("--t2", self.t2, above=True)
+        _require("--t1", self.t1, above=True, most=MOST_DISTANCE)
+        _require("--t2", self.t2, above=True, most=MOST_DISTANCE)
         if self.t1 is not None and self.t2 is not None and self.t1 <= self.t2:
             raise UsageError(f"--t1 ({self.t1:g}) must be above --t2 ({self.t2:g}).")
 
@@ -113,7 +136,7 @@ class Targets:
     counts: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        _require("--ratio", self.ratio, above=True)
+        _require("--ratio", self.ratio, above=True, most=MOST_ROWS)
 
 
 @dataclass(frozen=True)
@@ -147,7 +170,7 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        _require("--seed", self.seed)
+        _require("--seed", self.seed, most=MOST_SEED, whole=True)
 
     @property
     def scaled(self) -> bool:
@@ -163,6 +186,9 @@ class ReadOptions:
     header: bool | None = None
     skip_lines: int | None = None
     label: str | None = None
+
+    def __post_init__(self) -> None:
+        _require("--skip-lines", self.skip_lines, most=MOST_SKIPPED_LINES, whole=True)
 
 
 @dataclass(frozen=True)
@@ -194,3 +220,8 @@ class Trial:
     folds: int = 5
     repeats: int = 2
     max_rows: int = 5000
+
+    def __post_init__(self) -> None:
+        _require("--folds", self.folds, least=2, most=MOST_FOLDS, whole=True)
+        _require("--repeats", self.repeats, least=1, most=MOST_REPEATS, whole=True)
+        _require("--max-rows", self.max_rows, least=1, most=MOST_ROWS, whole=True)

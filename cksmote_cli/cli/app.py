@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from cksmote_cli import __version__
-from cksmote_cli.cli import process
+from cksmote_cli import __version__, memory_cap
+from cksmote_cli.cli import process, streams
 from cksmote_cli.cli.groups import with_groups
 from cksmote_cli.cli.options import (
     CanopyFlags,
@@ -51,6 +51,12 @@ def cksmote(
     """Balance the classes of a CSV or Parquet table by adding rows to the small ones."""
 
 
+def _check_memory(flags: RunFlags, *, trains_models: bool) -> None:
+    """Call before the numeric libraries are imported: short of memory, they hang or abort."""
+    uses_extras = flags.plot is not None or flags.scheduler is not None
+    memory_cap.check_enough_to_start(loads_more=trains_models or uses_extras)
+
+
 def _balance(
     table: TableFlags, method: MethodOptions, write: WriteFlags, tuning: TuneFlags, flags: RunFlags
 ) -> None:
@@ -61,6 +67,7 @@ def _balance(
         raise UsageError("--group only matters to a split. Add --test-size or --tune, or drop it.")
     if not tuning.tune and tuning != TuneFlags():
         raise UsageError("--classifier and --metric only matter to --tune. Add it, or drop them.")
+    _check_memory(flags, trains_models=tuning.tune)
     from cksmote_cli.cli.balance import run_balance
 
     run_balance(table, settings, method, writing, tuning.trial(), flags)
@@ -102,7 +109,8 @@ def inspect(
 ) -> None:
     """Describe a table and what each method would do. Writes no table."""
     settings, methods = table.settings(), (kmeans.options(), canopy.options())
-    from cksmote_cli.cli.job import job_for, print_report
+    _check_memory(flags, trains_models=False)
+    from cksmote_cli.cli.job import job_for, print_result
     from cksmote_cli.pipeline.inspection import inspect_table
 
     with job_for(table, flags) as job:
@@ -111,7 +119,7 @@ def inspect(
         report, plans = inspect_table(dataset, list(methods), settings, suggest)
         job.draw_plans(plans)
         job.commit(report)
-    print_report(report, as_json=json)
+    print_result(report, flags, as_json=json)
 
 
 @app.command(epilog="Example: cksmote evaluate churn.csv -l Churn --plot scores.png")
@@ -130,7 +138,9 @@ def evaluate(
     """
     settings = table.settings(trial.group, trial.no_group)
     methods = (kmeans.options(), canopy.options())
-    from cksmote_cli.cli.job import job_for, print_report
+    scoring = trial.trial()
+    _check_memory(flags, trains_models=True)
+    from cksmote_cli.cli.job import job_for, print_result
     from cksmote_cli.evaluation import compare
 
     with job_for(table, flags) as job:
@@ -140,7 +150,7 @@ def evaluate(
             replace(table, carry=[*(table.carry or []), trial.group]) if trial.group else table
         )
         suggest = partial(as_scored.suggest, dataset.table.untyped)
-        report = compare.evaluate(dataset, methods, settings, trial.trial(), suggest)
+        report = compare.evaluate(dataset, methods, settings, scoring, suggest)
 
         def picture(suffix: str) -> bytes:
             from cksmote_cli.report.plots import draw_scores
@@ -149,18 +159,19 @@ def evaluate(
 
         job.draw(picture)
         job.commit(report)
-    print_report(report, as_json=json)
+    print_result(report, flags, as_json=json)
 
 
 def run(arguments: list[str]) -> int:
     """Run a command line and give its exit code."""
     return process.exit_code_of(
-        lambda: app(arguments or ["--help"], prog_name="cksmote", standalone_mode=False)
+        lambda: app(arguments or ["--help"], prog_name="cksmote", standalone_mode=False), arguments
     )
 
 
 def main() -> None:
     process.prepare()
     code = run(sys.argv[1:])
+    streams.finish()
     gc.freeze()  # spares the interpreter a last search for garbage
     sys.exit(code)

@@ -1,5 +1,6 @@
 """What every command does around its own work: open the inputs, guard the outputs, report."""
 
+import errno
 import importlib.util
 import logging
 import os
@@ -10,12 +11,14 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from cksmote_cli import memory_cap
+from cksmote_cli.cli import streams
 from cksmote_cli.cli.options import RunFlags, TableFlags
 from cksmote_cli.cli.process import load_arrow_alone
 from cksmote_cli.cli.progress import ProgressBars
 from cksmote_cli.errors import DataError, UsageError, printable
 from cksmote_cli.pipeline.dataset import Dataset
-from cksmote_cli.pipeline.executor import Executor
+from cksmote_cli.pipeline.executor import Executor, available_cpus
 from cksmote_cli.pipeline.plan import Plan
 from cksmote_cli.report import files
 from cksmote_cli.report.model import Report
@@ -65,11 +68,12 @@ class Job:
     def _executor(self) -> Executor:
         flags = self.flags
         bars = ProgressBars(self.cleanup) if sys.stderr.isatty() and not flags.quiet else None
+        jobs = memory_cap.affordable_jobs(flags.jobs or available_cpus())
         if flags.scheduler is None:
-            return Executor(flags.jobs, bars)
+            return Executor(jobs, bars)
         from cksmote_cli.pipeline.cluster import ClusterExecutor
 
-        return ClusterExecutor(flags.scheduler, flags.jobs, bars)
+        return ClusterExecutor(flags.scheduler, jobs, bars)
 
     def check_warnings(self, warnings: list[str]) -> None:
         if warnings and self.flags.strict:
@@ -105,6 +109,7 @@ class Job:
 @contextmanager
 def job_for(table: TableFlags, flags: RunFlags) -> Iterator[Job]:
     load_arrow_alone()
+    memory_cap.reserve_blas_buffers()
     pa.enable_signal_handlers(False)
     with (
         Source(table.inputs) as source,
@@ -114,11 +119,25 @@ def job_for(table: TableFlags, flags: RunFlags) -> Iterator[Job]:
         yield Job(table, flags, source, outputs, cleanup)
 
 
-def print_report(report: Report, *, as_json: bool = False, stderr: bool = False) -> None:
+def print_result(report: Report, flags: RunFlags, *, as_json: bool) -> None:
+    """Print the report of `inspect` or `evaluate` to standard output."""
+    try:
+        if as_json:
+            sys.stdout.write(files.as_json(report))
+        else:
+            print_report(report, stderr=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        if not (error.errno == errno.EBADF and flags.report):  # closed, and not needed
+            raise DataError(f"Cannot write standard output: {error.strerror}.") from error
     if as_json:
-        sys.stdout.write(files.as_json(report))
-        print_warnings(report)
-        return
+        with streams.ignoring_failure():
+            print_warnings(report)
+
+
+def print_report(report: Report, *, stderr: bool) -> None:
     from rich.console import Console
 
     from cksmote_cli.report.terminal import show

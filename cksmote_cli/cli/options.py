@@ -8,8 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from cksmote_cli.cli.groups import as_arguments
-from cksmote_cli.errors import UsageError, quoted, without_secrets
+from cksmote_cli.errors import UsageError, public_address, quoted
 from cksmote_cli.settings import (
+    MOST_JOBS,
+    MOST_ROWS,
     CanopyOptions,
     Classifier,
     ColumnOptions,
@@ -162,14 +164,16 @@ class TableFlags:
     def suggest(self, is_csv: bool, method: MethodOptions | None, label: str) -> str:
         """A command to paste: `method`, or else `inspect`, on the same table and options."""
         inputs = [
-            f"./{name}" if name.startswith("-") and name != "-" else without_secrets(name)
+            f"./{name}" if name.startswith("-") and name != "-" else public_address(name)
             for name in self.inputs
         ]
         words = ["cksmote", method.command if method else "inspect", *inputs, "--label", label]
         words += as_arguments(self, without=("inputs", "label"))
         if method:
             output = "balanced.csv" if is_csv else "balanced.parquet"
-            words += [*as_arguments(method), "-o", "re" * inputs[0].endswith(output) + output]
+            if inputs[0].endswith(output):
+                output = f"re{output}"
+            words += [*as_arguments(method), "-o", output]
         return shlex.join(words)
 
 
@@ -177,7 +181,9 @@ def _class_count(pair: str) -> tuple[str, int]:
     name, equals, count = pair.rpartition("=")  # the class may be <=50K
     if not (equals and count.isascii() and count.isdigit()):
         raise UsageError(f"--count takes CLASS=N, such as fraud=5000, not {quoted(pair)}.")
-    return name, int(count)
+    if float(count) > MOST_ROWS:  # int() refuses thousands of digits
+        raise UsageError(f"--count asks for more than {MOST_ROWS:,} rows, which is the limit.")
+    return name, int(float(count))
 
 
 @dataclass(frozen=True)
@@ -350,7 +356,15 @@ class RunFlags:
     strict: Annotated[bool, _option(_REPORTING, "", "Fail on a warning.", "--strict")] = False
     jobs: Annotated[
         int | None,
-        _option(_RUNNING, "N", "Threads. Default: the CPUs available.", "--jobs", "-j", min=1),
+        _option(
+            _RUNNING,
+            "N",
+            "Threads. Default: the CPUs available.",
+            "--jobs",
+            "-j",
+            min=1,
+            max=MOST_JOBS,
+        ),
     ] = None
     scheduler: Annotated[
         str | None,

@@ -1,15 +1,16 @@
-"""What a command-line process does for itself: signals, streams, thread pools and exit codes."""
+"""What a command-line process does for itself: signals, thread pools and exit codes."""
 
 import gc
-import io
 import os
 import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from types import FrameType
 
+from cksmote_cli import memory_cap
+from cksmote_cli.cli import streams
 from cksmote_cli.errors import CksmoteError, printable, without_secrets
 
 _INTERRUPTED = 130
@@ -21,13 +22,15 @@ def _stop(number: int, _: FrameType | None) -> None:
 
 
 def prepare() -> None:
-    """Call before NumPy is imported."""
+    """Call before NumPy is imported, and before any file is opened."""
+    streams.prepare()
     # Threads are ours to hand out, and a threaded BLAS may add in another order.
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     # Arrow's allocator reserves addresses by the gigabyte, which `ulimit -v` counts as memory.
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64M")
+    memory_cap.economise()
     # Importing makes many objects and no garbage; searching them costs a tenth of a short run.
     gc.set_threshold(200_000)
     if not sys.warnoptions:
@@ -35,9 +38,6 @@ def prepare() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
             signal.signal(getattr(signal, name), _stop)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
 
 
 class _PandasHider:
@@ -62,39 +62,29 @@ def load_arrow_alone() -> None:
         sys.meta_path.remove(hider)
 
 
-def exit_code_of(run: Callable[[], int | None]) -> int:
+def exit_code_of(run: Callable[[], int | None], arguments: list[str]) -> int:
     """Run a command. A failure becomes a line or two on standard error, and its exit code."""
     try:
         code = run() or 0
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        _discard_output()
-        return _CLOSED_PIPE
-    except Exception as error:
-        if os.environ.get("CKSMOTE_TRACEBACK"):
+    except (Exception, SystemExit) as error:
+        if streams.is_closed_pipe(error):
+            return _CLOSED_PIPE
+        if isinstance(error, SystemExit):
             raise
         message, code = _explain(error)
-        with suppress(OSError):
-            print(
-                "Error:",
-                "\n".join(map(printable, without_secrets(message).split("\n"))),
-                file=sys.stderr,
-            )
-        try:
-            sys.stdout.flush()
-        except OSError:
-            _discard_output()
+        if os.environ.get("CKSMOTE_TRACEBACK"):
+            message += "\n" + traceback.format_exc()
+        lines = without_secrets(message, arguments).split("\n")
+        with streams.ignoring_failure():
+            print("Error:", "\n".join(map(printable, lines)), file=sys.stderr)
     return code
 
 
-def _discard_output() -> None:
-    """Or the interpreter would complain of it as it exits."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
 def _explain(error: Exception) -> tuple[str, int]:
+    """Return the message and the exit code for a failure."""
     if isinstance(error, CksmoteError):
         return str(error), error.exit_code
     if hasattr(error, "format_message"):  # Typer's own, whose classes are not public
@@ -104,8 +94,8 @@ def _explain(error: Exception) -> tuple[str, int]:
             "--help'.",
             2,
         )
-    if isinstance(error, MemoryError):
-        return "Out of memory. The rows of the classes being grown must fit; try a lower --jobs.", 1
+    if memory_cap.is_shortage(error):
+        return memory_cap.shortage_message(), 1
     if isinstance(error, OSError):
         return f"{error.strerror or error}.", 1
     told = str(error).partition("\n")[0]

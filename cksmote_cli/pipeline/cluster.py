@@ -12,7 +12,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from cksmote_cli import __version__
-from cksmote_cli.errors import DataError, UsageError, without_secrets
+from cksmote_cli.errors import DataError, UsageError, public_address
 from cksmote_cli.pipeline.executor import Executor, R, T, Watcher, in_order
 from cksmote_cli.tables.location import Location
 
@@ -72,7 +72,7 @@ class ClusterExecutor(Executor):
             ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize})
-        self.name = without_secrets(address)
+        self.name = public_address(address)
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError):

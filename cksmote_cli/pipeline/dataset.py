@@ -1,6 +1,5 @@
 """A table as the passes see it: chunks that know their place, and are parsed once if they fit."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from cksmote_cli import memory_cap
 from cksmote_cli.columns.names import argument_for, find_column
 from cksmote_cli.errors import DataError
 from cksmote_cli.pipeline.executor import Executor
@@ -18,16 +18,8 @@ R = TypeVar("R")
 
 # Parsed chunks are kept up to this size; the others are parsed again in each pass.
 CACHE_BYTES = 320 << 20
-
-
-def _memory_is_capped() -> bool:
-    """Whether `ulimit` leaves too little memory to spend any on speed."""
-    if sys.platform == "win32":
-        return False
-    import resource
-
-    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
-    return any(0 < limit < 8 * CACHE_BYTES for limit in limits)
+# Under a `ulimit` below this, no memory is spent on keeping them.
+_LEAST_CAP_FOR_CACHE = 8 * CACHE_BYTES
 
 
 @dataclass(eq=False)
@@ -70,7 +62,7 @@ class Dataset:
         self.held_out: Counter[str] = Counter()  # rows in the test set, by class key
         self.notes = list(table.notes)
         self.warnings = list(table.warnings)
-        self._is_too_large = _memory_is_capped()
+        self._is_too_large = memory_cap.is_below(_LEAST_CAP_FOR_CACHE)
 
     def column(self, name: str | int, flag: str) -> int:
         if isinstance(name, int):

@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
+
+import pyarrow as pa
 
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.executor import Executor
 from cksmote_cli.pipeline.layout import Layout
 from cksmote_cli.pipeline.new_rows import Block, NewRows
 from cksmote_cli.tables.csv_format import CsvFormat
-from cksmote_cli.tables.outputs import Output, part_name
+from cksmote_cli.tables.output_folder import part_name
+from cksmote_cli.tables.outputs import Output
 from cksmote_cli.tables.parquet_format import ParquetFormat
+from cksmote_cli.tables.row_groups import BATCH_BYTES, text_bytes_by_row
 
 # Chunks or blocks in each file of a folder: some 50 MB, enough parts to keep workers busy.
 PART_JOBS = 10
@@ -48,8 +52,21 @@ def _original(layout: Layout, held_out: bool, last_use: bool, chunk: Chunk) -> t
     return block, Counter()
 
 
+def dictionary_bytes_per_row(cells: pa.RecordBatch) -> int:
+    """Return how much longer the mean row gets when its dictionary columns are spelled out."""
+    encoded = [column for column in cells.columns if isinstance(column, pa.DictionaryArray)]
+    return sum(int(text_bytes_by_row(column).sum()) for column in encoded) // max(len(cells), 1)
+
+
 def additions(layout: Layout, new_rows: NewRows) -> Stage:
-    return Stage("Making rows", partial(_addition, layout, new_rows), new_rows.blocks)
+    """Return the stage that makes new rows, in blocks that stay small when spelled out."""
+    most_rows = BATCH_BYTES // max(dictionary_bytes_per_row(new_rows.builder.real), 1) + 1
+    blocks = [
+        replace(block, start=start, stop=min(start + most_rows, block.stop))
+        for block in new_rows.blocks
+        for start in range(block.start, block.stop, most_rows)
+    ]
+    return Stage("Making rows", partial(_addition, layout, new_rows), blocks)
 
 
 def _addition(layout: Layout, new_rows: NewRows, block: Block) -> tuple[Any, Repeats]:

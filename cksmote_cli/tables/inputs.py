@@ -5,18 +5,19 @@ import re
 import shutil
 import sys
 import tempfile
+from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import unquote
 
 import pyarrow as pa
 
 from cksmote_cli.errors import DataError, UsageError
+from cksmote_cli.tables.folders import STILL_COPYING, Partition, partition_of, read_folder
+from cksmote_cli.tables.lakes import refuse_lake
 from cksmote_cli.tables.location import STANDARD_STREAM, Location, failing_as
 
 _COPY_BYTES = 1 << 20
-_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _COMPRESSIONS = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"),
@@ -37,7 +38,7 @@ class InputFile:
     """`partition` holds the `key=value` folders above the file. `size` is in stored bytes."""
 
     location: Location
-    partition: tuple[tuple[str, str | None], ...] = ()
+    partition: Partition = ()
     compression: str | None = None
     is_parquet: bool = False
     size: int = 0
@@ -59,35 +60,52 @@ class InputFile:
             return bytes(stream.read(stop - start))
 
 
-def list_files(addresses: list[str]) -> list[InputFile]:
-    """Folders give their files in natural order, without `_SUCCESS` and hidden ones."""
-    files = []
+def list_files(addresses: list[str]) -> tuple[list[InputFile], list[str]]:
+    """Return the files that `addresses` stand for, and warnings about those skipped."""
+    files: list[InputFile] = []
+    warnings: list[str] = []
     for address in addresses:
         if address == STANDARD_STREAM:
             files.append(InputFile(Location("standard input", STANDARD_STREAM)))
             continue
         location = Location.parse(address)
         with failing_as(f"read {location.name}"):
-            files += _folder_files(location) if location.is_folder() else [InputFile(location)]
-    return files
+            if location.is_folder():
+                folder = read_folder(location)
+                files += [InputFile(location.child(p), partition_of(p)) for p in folder.parts]
+                warnings += folder.warnings
+            elif location.path.endswith(STILL_COPYING):
+                raise DataError(f"{location.name} is still being copied. Wait, or leave it out.")
+            else:
+                files.append(InputFile(location))
+    _refuse_repeats(files)
+    _refuse_parts_of_a_lake(files, addresses)
+    return files, warnings
 
 
-def _folder_files(folder: Location) -> list[InputFile]:
-    def natural(path: str) -> list[Any]:
-        return [int(run) if odd % 2 else run for odd, run in enumerate(re.split(r"(\d+)", path))]
+def _refuse_repeats(files: list[InputFile]) -> None:
+    first_names: dict[object, str] = {}
+    for file in files:
+        with failing_as(f"read {file.name}"):
+            identity = file.location.identity()
+        if (first := first_names.get(identity)) is not None:
+            also = "" if first == file.name else f", also as {first}"
+            raise UsageError(f"{file.name} is given twice{also}.")
+        first_names[identity] = file.name
 
-    files = []
-    for path in sorted(sorted(folder.files()), key=natural):
-        *folders, name = path.split("/")
-        plain = [step for step in folders if "=" not in step]
-        if any(step.startswith((".", "_")) for step in [*plain, name]):
+
+def _refuse_parts_of_a_lake(files: list[InputFile], addresses: list[str]) -> None:
+    """Catch what a wildcard or links pick from such a table. One file alone is plain Parquet."""
+    named_paths = {Location.parse(address).path for address in addresses}
+    n_files_below: Counter[str] = Counter()
+    for file in files:
+        # A store has no links, so the search of its folders has already been complete.
+        if is_stream(file) or (file.location.uri and file.location.path not in named_paths):
             continue
-        pairs = (step.split("=", 1) for step in folders if "=" in step)
-        partition = tuple((unquote(k), None if v == _HIVE_NULL else unquote(v)) for k, v in pairs)
-        files.append(InputFile(folder.child(path), partition))
-    if not files:
-        raise DataError(f"{folder.name} holds no data files.")
-    return files
+        for folder in file.location.resolved().parents():
+            n_files_below[folder.path] += 1
+            if n_files_below[folder.path] == 2:
+                refuse_lake(folder, inside=file.location)
 
 
 def is_stream(file: InputFile) -> bool:

@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import secrets
 import shutil
 import stat
 import sys
@@ -13,12 +12,16 @@ from dataclasses import dataclass
 from types import TracebackType
 from typing import Any
 
-from cksmote_cli.errors import DataError, UsageError, quoted
+from cksmote_cli.errors import DataError, UsageError
 from cksmote_cli.tables.location import STANDARD_STREAM, Location, failing_as
+from cksmote_cli.tables.output_folder import files_to_replace
+from cksmote_cli.tables.replacement import Replacement, hidden_beside, replace_all
 
-SUCCESS = "_SUCCESS"
-_OUR_FILE = re.compile(rf"{SUCCESS}|part-\d+-cksmote\.[\w.]+")
 _OPEN_DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+")
+_OWN_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d{1,9})")
+_STANDARD_DESCRIPTORS = {STANDARD_STREAM: 1, "/dev/stdout": 1, "/dev/stderr": 2}
+# A store has no empty folders, so a draft folder there begins with this file.
+_STARTED = "_STARTED"
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,12 @@ class Output:
                 with open(self.target.path, "ab") as stream:
                     yield stream
 
-
-def part_name(number: int, extension: str) -> str:
-    return f"part-{number:05d}-cksmote{extension}"
+    @property
+    def descriptor(self) -> int | None:
+        """The already open file descriptor that the output goes to, if it goes to one."""
+        if numbered := _OWN_DESCRIPTOR.fullmatch(self.target.path):
+            return int(numbered[1])
+        return _STANDARD_DESCRIPTORS.get(self.target.path)
 
 
 class Outputs:
@@ -68,13 +74,16 @@ class Outputs:
                 raise UsageError(f"{target.name} is a folder. Name a file.")
             self._check_apart(target)
             if _is_device(target):
-                self._claimed.append(Output(target, None))
-                return self._claimed[-1]
+                output = Output(target, None)
+                if output.descriptor is not None:
+                    os.write(output.descriptor, b"")  # fails if it is closed
+                self._claimed.append(output)
+                return output
             if target.uri is None:  # write through a link, not over it
-                target = Location(target.name, os.path.realpath(target.path))
+                target = target.resolved()
                 if os.path.exists(target.path) and not os.access(target.path, os.W_OK):
                     raise PermissionError(errno.EACCES, "")
-            output = Output(target, _beside(target), is_folder)
+            output = Output(target, hidden_beside(target), is_folder)
             _check_replaceable(output)
             self._claimed.append(output)
             _start_draft(output)
@@ -103,14 +112,18 @@ class Outputs:
                 raise UsageError(f"Two outputs go to {other.name}. Give each its own place.")
 
     def commit(self) -> None:
+        """Put every output in place, or leave all the old files as they are."""
         for output in self._claimed:
-            _check_replaceable(output)
+            with failing_as(f"write {output.target.name}"):
+                _check_replaceable(output)
         # Last, the first claimed: a Makefile that sees the main output may rely on the others.
-        for output in reversed(self._claimed):
-            if output.draft is not None:
-                with failing_as(f"write {output.target.name}"):
-                    publish = _publish_locally if output.target.uri is None else _publish_in_store
-                    publish(output, output.draft)
+        replace_all(
+            [
+                Replacement(output.draft, output.target, is_folder=output.is_folder)
+                for output in reversed(self._claimed)
+                if output.draft is not None
+            ]
+        )
 
     def __enter__(self) -> "Outputs":
         return self
@@ -163,14 +176,6 @@ def _lies_in(inner: Location, folder: Location) -> bool:
     return _real(inner).startswith(_real(folder).rstrip("/") + "/")
 
 
-def _beside(target: Location) -> Location:
-    folder, name = os.path.split(target.path)
-    hidden = f".{name[:40]}.{secrets.token_hex(4)}.tmp"
-    if target.uri is not None and not folder:
-        raise UsageError(f"{target.name} is a whole bucket. Name a file or folder in it.")
-    return Location(target.name, f"{folder}/{hidden}", target.uri)
-
-
 def _check_replaceable(output: Output) -> None:
     target = output.target
     if not output.is_folder:
@@ -178,57 +183,27 @@ def _check_replaceable(output: Output) -> None:
     if target.uri is None and os.path.isfile(target.path):
         raise DataError(f"Cannot write {target.name}: it is a file, not a folder.")
     if target.is_folder():
-        held = os.listdir(target.path) if target.uri is None else target.files()
-        if foreign := sorted(name for name in held if not _OUR_FILE.fullmatch(name)):
-            raise DataError(
-                f"{target.name} holds {quoted(foreign[0])}, which cksmote did not write, "
-                "so it is not replaced. Name a new or empty folder."
-            )
+        files_to_replace(target)
 
 
 def _start_draft(output: Output) -> None:
+    """Create the empty draft, which proves that the place can be written to."""
     assert output.draft is not None
     if output.draft.uri is None and output.is_folder:
         os.mkdir(output.draft.path)
-    with output.open(SUCCESS if output.is_folder else None):
-        pass
+    else:
+        with output.open(_STARTED if output.is_folder else None):
+            pass
     if output.draft.uri is None and os.path.exists(output.target.path):
         # The umask decides, but a file that was private does not become public.
         mode = os.stat(output.draft.path).st_mode & os.stat(output.target.path).st_mode
         os.chmod(output.draft.path, stat.S_IMODE(mode) | stat.S_IRUSR | stat.S_IWUSR)
 
 
-def _publish_locally(output: Output, draft: Location) -> None:
-    target = output.target
-    if not (output.is_folder and target.is_folder()):
-        os.replace(draft.path, target.path)
-        return
-    old = _beside(target)
-    try:
-        os.rename(target.path, old.path)
-        os.rename(draft.path, target.path)
-    finally:
-        if os.path.exists(target.path):
-            shutil.rmtree(old.path, ignore_errors=True)
-        else:
-            os.rename(old.path, target.path)
-
-
-def _publish_in_store(output: Output, draft: Location) -> None:
-    """A store copies one object at a time, so a folder is whole only while it has `_SUCCESS`."""
-    target, store = output.target, output.target.store
-    if not output.is_folder:
-        store.move(draft.path, target.path)
-        return
-    old = target.files() if target.is_folder() else []
-    for name in sorted(old, key=lambda name: name != SUCCESS):
-        store.delete_file(target.child(name).path)
-    for name in sorted(draft.files(), key=lambda name: name == SUCCESS):
-        store.copy_file(draft.child(name).path, target.child(name).path)
-
-
 def _remove(draft: Location, is_folder: bool) -> None:
-    if draft.uri is None:
-        (shutil.rmtree if is_folder else os.remove)(draft.path)
+    if not is_folder:
+        draft.delete_file()
+    elif draft.uri is None:
+        shutil.rmtree(draft.path)
     else:
-        (draft.store.delete_dir if is_folder else draft.store.delete_file)(draft.path)
+        draft.store.delete_dir(draft.path)

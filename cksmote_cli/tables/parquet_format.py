@@ -18,7 +18,14 @@ class ParquetFormat:
     extension = ".parquet"
 
     def encode(self, cells: pa.RecordBatch) -> pa.RecordBatch:
-        return pa.RecordBatch.from_arrays(cells.columns, schema=self.schema)
+        """Return `cells` in the file's types. Text that was held as indices is spelled out."""
+        columns = [
+            column.dictionary_decode()
+            if pa.types.is_dictionary(column.type) and not pa.types.is_dictionary(stored_type)
+            else column
+            for column, stored_type in zip(cells.columns, self.schema.types, strict=True)
+        ]
+        return pa.RecordBatch.from_arrays(columns, schema=self.schema)
 
     def write(self, stream: Any, blocks: Iterable[pa.RecordBatch]) -> None:
         import pyarrow.parquet as pq

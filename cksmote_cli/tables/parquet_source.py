@@ -1,25 +1,30 @@
-"""Open Parquet files as one table, whose pieces are row groups."""
+"""Open Parquet files as one table, and cut it into pieces that fit in memory."""
 
 import re
+import secrets
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from cksmote_cli.arrays import as_batch, is_text, workable
+from cksmote_cli.arrays import workable
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.tables.dialect import MAX_COLUMNS
 from cksmote_cli.tables.inputs import InputFile
 from cksmote_cli.tables.location import failing_as
-from cksmote_cli.tables.table import Rows, Table, piece_bytes, unique_names
+from cksmote_cli.tables.parquet_piece import Batch, ParquetPiece, open_by_page, open_whole
+from cksmote_cli.tables.repeated_text import with_shared_dictionaries
+from cksmote_cli.tables.row_groups import GroupSize, measure_groups
+from cksmote_cli.tables.table import Table, piece_bytes, unique_names
 from cksmote_cli.tasks import Mapper
 
 # INT96 holds any year to the nanosecond. Arrow holds one or the other and wraps round in silence,
 # so the values decide the unit. Those too wild even for microseconds do not go back into INT96.
 _NANOSECOND_RANGE_MS = (2**63 - 1) // 10**6
+_MICROSECOND_RANGE_MS = 1000 * _NANOSECOND_RANGE_MS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,73 +35,60 @@ class ParquetTable(Table):
 
 
 @dataclass(frozen=True)
-class ParquetPiece:
-    file: InputFile
-    row_groups: list[int]
-    schema: pa.Schema
-    int96_unit: str
-
-    def read(self) -> Rows:
-        with failing_as(f"read {self.file.name}"), _open(self.file, self.int96_unit) as reader:
-            cells = as_batch(reader.read_row_groups(self.row_groups))
-            for column in cells.columns:
-                column.validate(full=is_text(column.type))  # damaged text would fail much later
-        folders = [
-            pa.repeat(pa.scalar(value, pa.string()).cast(self.schema.field(key).type), len(cells))
-            for key, value in self.file.partition
-            if key not in cells.schema.names
-        ]
-        return Rows(pa.RecordBatch.from_arrays(cells.columns + folders, schema=self.schema))
-
-
-@dataclass(frozen=True)
 class _Footer:
-    """`group_bytes` estimates each row group's size in memory."""
+    """What one file says of itself. `schemas` has its schema for each unit of INT96."""
 
     schemas: dict[str, pa.Schema]
-    group_bytes: list[int]
+    groups: list[GroupSize]
     fits_nanoseconds: bool
     writer_options: dict[str, Any]
 
 
-def _open(file: InputFile, int96_unit: str) -> Any:
-    return pq.ParquetFile(
-        file.location.open_input(),
-        coerce_int96_timestamp_unit=int96_unit,
-        pre_buffer=file.location.uri is not None,
-        page_checksum_verification=True,
-    )
-
-
 def _read_footer(file: InputFile) -> _Footer:
-    with failing_as(f"read {file.name} as Parquet (is it whole?)"), _open(file, "ms") as reader:
+    action = f"read {file.name} as Parquet (is it whole?)"
+    with failing_as(action), open_whole(file, "ms") as reader:
         metadata = reader.metadata
         if len(reader.schema_arrow) > MAX_COLUMNS:
             n_columns = len(reader.schema_arrow)
             raise DataError(f"{file.name} has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}.")
-        leaves = list(reader.schema)
-        int96 = [leaf.path for leaf in leaves if leaf.physical_type == "INT96"]
+        counts = [metadata.row_group(at).num_rows for at in range(metadata.num_row_groups)]
+        if sum(counts) != metadata.num_rows or min(counts, default=0) < 0:
+            raise DataError(f"Cannot read {file.name}: it is damaged, and its row counts disagree.")
+        int96 = [leaf.path for leaf in reader.schema if leaf.physical_type == "INT96"]
         farthest = max(
             map(_farthest_ms, reader.iter_batches(columns=int96) if int96 else []), default=0
         )
-        groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
-        codecs = Counter(g.column(at).compression for g in groups[:1] for at in range(len(leaves)))
-        codec = max(codecs, key=codecs.__getitem__, default="SNAPPY")
+
+        def opener(dictionaries: list[str]) -> Any:
+            return open_by_page(file, "ms", metadata=metadata, read_dictionary=dictionaries)
+
         return _Footer(
-            schemas={unit: _open(file, unit).schema_arrow for unit in ("ns", "us")},
-            group_bytes=[max(g.total_byte_size, 8 * g.num_rows * len(leaves)) for g in groups],
+            schemas={unit: open_whole(file, unit).schema_arrow for unit in ("ns", "us")},
+            groups=measure_groups(metadata, opener),
             fits_nanoseconds=farthest < _NANOSECOND_RANGE_MS,
-            writer_options={
-                "compression": {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}.get(codec, codec).lower(),
-                "use_deprecated_int96_timestamps": bool(int96)
-                and farthest < 1000 * _NANOSECOND_RANGE_MS
-                and not any(leaf.logical_type.type == "TIMESTAMP" for leaf in leaves),
-                "store_decimal_as_integer": any(
-                    leaf.logical_type.type == "DECIMAL" and leaf.physical_type.startswith("INT")
-                    for leaf in leaves
-                ),
-            },
+            writer_options=_writer_options(
+                metadata, bool(int96) and farthest < _MICROSECOND_RANGE_MS
+            ),
         )
+
+
+def _writer_options(metadata: Any, fits_int96: bool) -> dict[str, Any]:
+    """Return the options with which pyarrow stores values the way this file does."""
+    leaves = list(metadata.schema)
+    codecs: Counter[str] = Counter()
+    if metadata.num_row_groups:
+        first_group = metadata.row_group(0)
+        codecs.update(first_group.column(at).compression for at in range(len(leaves)))
+    codec = max(codecs, key=codecs.__getitem__, default="SNAPPY")
+    return {
+        "compression": {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}.get(codec, codec).lower(),
+        "use_deprecated_int96_timestamps": fits_int96
+        and not any(leaf.logical_type.type == "TIMESTAMP" for leaf in leaves),
+        "store_decimal_as_integer": any(
+            leaf.logical_type.type == "DECIMAL" and leaf.physical_type.startswith("INT")
+            for leaf in leaves
+        ),
+    }
 
 
 def _farthest_ms(cells: Any) -> int:
@@ -128,19 +120,20 @@ def open_parquet(name: str, files: list[InputFile], mapper: Mapper) -> ParquetTa
     except ValueError:
         raise DataError(f"Cannot read {files[0].name}: its pandas metadata is damaged.") from None
     options, working_schema = footers[0].writer_options, workable(schema)
+    pieces = [
+        piece
+        for file, footer in zip(files, footers, strict=True)
+        for piece in _pieces(file, footer.groups, working_schema, unit)
+    ]
     return ParquetTable(
         name=name,
         schema=schema,
-        pieces=[
-            ParquetPiece(file, groups, working_schema, unit)
-            for file, footer in zip(files, footers, strict=True)
-            for groups in _runs(footer.group_bytes, piece_bytes(len(schema)))
-        ],
+        pieces=with_shared_dictionaries(pieces, mapper),
         given_names=given_names,
         index_columns=frozenset(at for at, name in enumerate(given_names) if name in index_names),
         partition_columns=frozenset(range(len(stored), len(fields))),
         description={"format": "Parquet", "codec": options["compression"]},
-        largest_piece=max((size for footer in footers for size in footer.group_bytes), default=0),
+        largest_piece=max((piece.n_bytes for piece in pieces), default=0),
         writer_options=options,
     )
 
@@ -170,14 +163,38 @@ def _partition_fields(files: list[InputFile], stored: pa.Schema) -> list[pa.Fiel
     return fields
 
 
-def _runs(sizes: list[int], enough: int) -> list[list[int]]:
-    """Join consecutive small row groups."""
+def _pieces(
+    file: InputFile, groups: list[GroupSize], schema: pa.Schema, int96_unit: str
+) -> Iterator[ParquetPiece]:
+    for run in _runs(groups, piece_bytes(len(schema))):
+        whole = ParquetPiece(
+            file,
+            row_groups=run,
+            n_rows=sum(groups[at].n_rows for at in run),
+            n_bytes=sum(groups[at].n_bytes for at in run),
+            schema=schema,
+            int96_unit=int96_unit,
+        )
+        size = groups[run[0]].batch_rows
+        if size is None:
+            yield whole
+            continue
+        group_key = secrets.token_hex()
+        for position, start in enumerate(range(0, whole.n_rows, size)):
+            n_rows = min(size, whole.n_rows - start)
+            batch = Batch(group_key, position, size, is_last=start + n_rows == whole.n_rows)
+            n_bytes = whole.n_bytes * n_rows // whole.n_rows
+            yield replace(whole, n_rows=n_rows, n_bytes=n_bytes, batch=batch)
+
+
+def _runs(groups: list[GroupSize], enough_bytes: int) -> list[list[int]]:
+    """Join consecutive small row groups. One that is read in batches stays alone."""
     runs: list[list[int]] = []
-    filled = enough
-    for index, size in enumerate(sizes):
-        if filled >= enough:
+    filled = enough_bytes
+    for index, group in enumerate(groups):
+        if filled >= enough_bytes or group.batch_rows:
             runs.append([])
             filled = 0
         runs[-1].append(index)
-        filled += size
+        filled += enough_bytes if group.batch_rows else group.n_bytes
     return runs

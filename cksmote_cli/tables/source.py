@@ -1,13 +1,12 @@
 """Open the user's inputs as one table, and notice if they change."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from types import TracebackType
 from typing import Any, Protocol
 
-from cksmote_cli.errors import DataError, UsageError, without_secrets
+from cksmote_cli.errors import DataError, UsageError, public_address
 from cksmote_cli.settings import ReadOptions
 from cksmote_cli.tables.csv_source import open_csv
 from cksmote_cli.tables.inputs import InputFile, Spool, is_stream, list_files, recognise
@@ -29,11 +28,11 @@ class Source:
     """Use as a context manager, which removes temporary copies at its end."""
 
     def __init__(self, addresses: list[str]) -> None:
-        self.files = list_files(addresses)
+        self.files, self._warnings = list_files(addresses)
         self.locations = [file.location for file in self.files]
         self.locations += [Location.parse(name) for name in addresses if name != STANDARD_STREAM]
         self.name = (
-            self.files[0].name if addresses[0] == STANDARD_STREAM else without_secrets(addresses[0])
+            self.files[0].name if addresses[0] == STANDARD_STREAM else public_address(addresses[0])
         )
         if len(addresses) > 1:
             self.name += f" and {len(addresses) - 1:,} more"
@@ -43,9 +42,6 @@ class Source:
                 with failing_as(f"read {file.name}"):
                     self._stamps[file.location] = file.location.stamp()
         self._cleanup = ExitStack()
-        paths = Counter(file.location.path for file in self.files)
-        if twice := next((file for file in self.files if paths[file.location.path] > 1), None):
-            raise UsageError(f"{twice.name} is given twice.")
 
     def open(self, options: ReadOptions, reader: Reader) -> Table:
         mapper = reader.map
@@ -70,7 +66,7 @@ class Source:
             table = open_csv(self.name, files, options, mapper)
         if len(files) > 1:
             table = replace(table, description=table.description | {"parts": str(len(files))})
-        return table
+        return replace(table, warnings=(*self._warnings, *table.warnings))
 
     def check_unchanged(self) -> None:
         for location, stamp in self._stamps.items():

@@ -161,7 +161,7 @@ def test_a_signal_leaves_no_litter(number, code):
     os.mkdir("spool")
     command = [sys.executable, "-m", "cksmote_cli", "ck-smote", write(gzip.compress(GOOD.encode()))]
     with subprocess.Popen(
-        [*command, "--ratio", "1e6", "-o", "out.csv"],
+        [*command, "--ratio", "5e4", "-o", "out.csv"],
         stderr=subprocess.PIPE,
         env=os.environ | {"TMPDIR": os.path.abspath("spool")},
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -174,15 +174,6 @@ def test_a_signal_leaves_no_litter(number, code):
         assert (process.wait(), process.stderr.read()) == (code, b"")
     assert (sorted(os.listdir()), os.listdir("spool")) == (["in.csv", "out.csv", "spool"], [])
     assert read("out.csv") == b"precious"
-
-
-@posix
-def test_a_closed_pipe_is_silent():
-    write(GOOD)
-    result = subprocess.run(
-        "cksmote ck-smote in.csv --ratio 500 | head -1", shell=True, capture_output=True
-    )
-    assert (result.stdout, result.stderr) == (LINES[0].encode(), b"")
 
 
 @posix

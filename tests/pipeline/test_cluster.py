@@ -15,6 +15,7 @@ from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
 from cksmote_cli.pipeline import cluster as cluster_module
+from cksmote_cli.tables import replacement, row_groups
 from tests.samples import floats, mixed, read, save
 
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -182,6 +183,7 @@ def test_no_secret_reaches_a_message_or_a_suggestion(cksmote, bucket):
         cksmote.fails("ck-smote", "in.csv", "-o", bucket.uri("theirs/")),
         cksmote.fails("ck-smote", f"nowhere://key:{SECRET}/x y@bucket/in.csv"),
         cksmote.fails("ck-smote", f"nowhere://bucket/in.csv?token={SECRET}"),
+        cksmote.fails("ck-smote", bucket.uri("in.csv") + f"&{SECRET}=1"),
     ]
     assert [text for text in told if SECRET in text or "://" not in text] == []
 
@@ -225,3 +227,55 @@ def test_an_unreachable_or_empty_cluster_fails(cksmote, monkeypatch):
         assert "no workers" in cksmote.fails(
             "ck-smote", "in.csv", "--scheduler", empty.scheduler.address
         )
+
+
+def test_a_key_with_a_space_shows_no_query(cksmote, bucket):
+    bucket.put("my data/in put.csv", read(save(floats())))
+    source = bucket.uri("my data/in put.csv")
+    told = [
+        cksmote.ok("inspect", source, "--json").out.decode(),
+        str(cksmote.report("ck-smote", source, "-o", bucket.uri("my out.csv"))),
+        cksmote.fails("ck-smote", bucket.uri("my data/gone away.csv")),
+    ]
+    assert [text for text in told if "endpoint_override" in text or "/my " not in text] == []
+
+
+def test_a_stores_folders_are_judged_like_local_ones(cksmote, bucket):
+    table = read(save(floats()))
+    for key in ("delta/day=1/0.csv", "delta/_delta_log/0.json", "cut/part-00000-cksmote.csv"):
+        bucket.put(key, table)
+    bucket.put("theirs/part-00000-cksmote.xlsx", b"mine")
+    bucket.put("nested/part-00000-cksmote.csv/mine", b"mine")
+    before = bucket.contents()
+    assert "Delta table" in cksmote.fails("inspect", bucket.uri("delta"))
+    assert "Delta table" in cksmote.fails("inspect", bucket.uri("delta/day=1"))
+    assert "no _SUCCESS" in cksmote.fails("inspect", bucket.uri("cut"))
+    for target in ("theirs/", "nested/"):
+        assert "did not write" in cksmote.fails("ck-smote", "in.csv", "-o", bucket.uri(target))
+    assert bucket.contents() == before
+
+
+def test_a_store_gets_its_old_outputs_back_when_one_copy_fails(cksmote, bucket, monkeypatch):
+    flags = [save(floats()), "-o", bucket.uri("out/"), "--provenance", bucket.uri("p.csv")]
+    cksmote.ok("ck-smote", *flags)
+    before = bucket.contents()
+    failures = [OSError("the store is unwell")]
+
+    def copy(source, destination, really_copy=replacement._copy):
+        if destination.path.endswith("out/part-00001-cksmote.csv") and failures:
+            raise failures.pop()
+        really_copy(source, destination)
+
+    monkeypatch.setattr(replacement, "_copy", copy)
+    told = cksmote.fails("ck-smote", *flags, "--seed", 1, "--report", bucket.uri("r.json"))
+    assert ("unwell" in told, bucket.contents()) == (True, before)
+
+
+def test_workers_read_a_row_group_in_batches(cksmote, on_cluster):
+    n_rows = 3 * row_groups.BATCH_BYTES // 5000
+    table = pa.Table.from_pandas(floats((n_rows, 500)))
+    notes = pa.array(["a" * 5000, "b" * 5000]).take([at % 2 for at in range(len(table))])
+    pq.write_table(table.append_column("note", notes), "in.parquet")
+    cksmote.ok("ck-smote", "in.parquet", "-o", "here/")
+    cksmote.ok("ck-smote", "in.parquet", "-o", "there/", *on_cluster)
+    assert folder("here") == folder("there")

@@ -1,4 +1,6 @@
 import datetime
+import json
+import re
 import uuid
 from decimal import Decimal
 
@@ -150,15 +152,33 @@ def test_whole_floats_stay_floats_in_csv(cksmote):
     assert load("out.tsv", sep="\t").x.dtype == float
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_mangled_parquet_gives_an_error_or_loses_no_row(cksmote, seed):
-    rng = np.random.default_rng(seed)
-    data = bytearray(read(save(mixed(), "in.parquet")))
-    data[rng.integers(len(data))] ^= rng.integers(1, 256)
-    result = cksmote(
-        "ck-smote", write(bytes(data), "in.parquet"), "-l", "churn", "-o", "out.parquet"
-    )
-    if result.code:
-        assert result.err.startswith("Error: ")
-    else:
-        assert pq.read_metadata("out.parquet").num_rows >= 470
+def test_mangled_parquet_gives_an_error_or_loses_no_row(cksmote):
+    """A flipped byte may change a value unseen, so the rows are counted by their marker."""
+    whole = read(save(mixed(), "in.parquet", row_group_size=100))
+    footer_start = len(whole) - 8 - int.from_bytes(whole[-8:-4], "little")
+    rng = np.random.default_rng(0)
+    places = [*rng.integers(len(whole), size=40), *rng.integers(footer_start, len(whole), size=40)]
+    n_refused = 0
+    for place in places:
+        data = bytearray(whole)
+        data[place] ^= rng.integers(1, 256)
+        flags = ["-l", "churn", "--synthetic-column", "new", "-o", "out.parquet"]
+        result = cksmote("ck-smote", write(bytes(data), "in.parquet"), *flags)
+        if result.code:
+            assert result.err.startswith("Error: ")
+            n_refused += 1
+        else:
+            marks = pq.ParquetFile("out.parquet").read(["new"])["new"].to_pylist()
+            assert marks.count(0) == 300
+    assert 0 < n_refused < len(places) * 0.75
+
+
+def test_no_damaged_row_count_loses_a_row(cksmote):
+    whole = read(save(floats(), "in.parquet", row_group_size=120))
+    count_of_120, count_of_100 = b"\x16\xf0\x01", b"\x16\xc8\x01"  # as Thrift writes them
+    places = [match.start() for match in re.finditer(count_of_120, whole)]
+    assert len(places) >= 2
+    for place in places:
+        write(whole[:place] + count_of_100 + whole[place + 3 :], "in.parquet")
+        result = cksmote("inspect", "in.parquet", "--json")
+        assert "damaged" in result.err or json.loads(result.out)["table"]["rows"] == 240

@@ -1,0 +1,97 @@
+"""A piece of a Parquet table: some whole row groups, or one batch of a large one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from cksmote_cli.arrays import as_batch, is_text
+from cksmote_cli.errors import DataError
+from cksmote_cli.tables.inputs import InputFile
+from cksmote_cli.tables.location import failing_as
+from cksmote_cli.tables.row_groups import BatchReaders
+from cksmote_cli.tables.table import Rows
+
+# Without a buffer, Arrow loads a column's whole chunk before it decodes a page.
+_LOCAL_BUFFER_BYTES, _STORE_BUFFER_BYTES = 1 << 16, 1 << 20
+# One for each process, because a cluster's workers get each piece afresh.
+_READERS = BatchReaders()
+
+
+def open_whole(file: InputFile, int96_unit: str) -> Any:
+    """Open a file to read whole row groups."""
+    return _open(file, int96_unit, pre_buffer=file.location.uri is not None)
+
+
+def open_by_page(file: InputFile, int96_unit: str, **options: Any) -> Any:
+    """Open a file to read a few rows at a time."""
+    n_bytes = _LOCAL_BUFFER_BYTES if file.location.uri is None else _STORE_BUFFER_BYTES
+    return _open(file, int96_unit, pre_buffer=False, buffer_size=n_bytes, **options)
+
+
+def _open(file: InputFile, int96_unit: str, **options: Any) -> Any:
+    return pq.ParquetFile(
+        file.location.open_input(),
+        coerce_int96_timestamp_unit=int96_unit,
+        page_checksum_verification=True,
+        **options,
+    )
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One of a row group's batches of `size` rows. `group_key` differs for every group and run."""
+
+    group_key: str
+    position: int
+    size: int
+    is_last: bool
+
+
+@dataclass(frozen=True)
+class ParquetPiece:
+    """`dictionaries` has, by column, the values of text that is held as indices into them."""
+
+    file: InputFile
+    row_groups: list[int]
+    n_rows: int
+    n_bytes: int
+    schema: pa.Schema
+    int96_unit: str
+    batch: Batch | None = None
+    dictionaries: dict[int, pa.Array] = field(default_factory=dict, repr=False)
+
+    def read(self) -> Rows:
+        with failing_as(f"read {self.file.name}"):
+            cells = self._stored_cells()
+            if cells is None or any(len(column) != self.n_rows for column in cells.columns):
+                raise DataError(
+                    f"Cannot read {self.file.name}: it is damaged, and does not hold "
+                    "as many rows as its footer says."
+                )
+            for column in cells.columns:
+                column.validate(full=is_text(column.type))  # damaged text would fail much later
+        folders = [
+            pa.repeat(pa.scalar(value, pa.string()).cast(self.schema.field(key).type), len(cells))
+            for key, value in self.file.partition
+            if key not in cells.schema.names
+        ]
+        cells = pa.RecordBatch.from_arrays(cells.columns + folders, schema=self.schema)
+        for at, values in self.dictionaries.items():
+            indexed = pa.DictionaryArray.from_arrays(pc.index_in(cells.column(at), values), values)
+            cells = cells.set_column(at, self.schema.field(at).with_type(indexed.type), indexed)
+        return Rows(cells)
+
+    def _stored_cells(self) -> pa.RecordBatch | None:
+        if (batch := self.batch) is None:
+            with open_whole(self.file, self.int96_unit) as reader:
+                return as_batch(reader.read_row_groups(self.row_groups))
+
+        def start() -> Iterator[pa.RecordBatch]:
+            with open_by_page(self.file, self.int96_unit) as reader:
+                yield from reader.iter_batches(batch.size, self.row_groups)
+
+        return _READERS.read(batch.group_key, start, batch.position, is_last=batch.is_last)
