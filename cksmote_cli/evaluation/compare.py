@@ -47,7 +47,8 @@ def evaluate(
     samplers: dict[str, MethodOptions] = {"smote": smote} | {
         options.command: options for options in methods
     }
-    folds, executor = bench.folds(), dataset.executor
+    folds, warnings = bench.folds()
+    executor = dataset.executor
     by_fold = list(
         executor.watch(
             executor.map_here(partial(_score_fold, samplers), folds), "Scoring folds", len(folds)
@@ -91,8 +92,9 @@ def evaluate(
         best=best,
         verdict=verdict,
         command=sampler and suggest(samplers[sampler], dataset.argument_for(label.index)),
-        notes=dataset.notes + bench.notes,
-        warnings=dataset.warnings + bench.warnings,
+        notes=[*dataset.notes, *bench.notes, *bench.grouping.notes],
+        warnings=dataset.warnings + warnings,
+        kept_together=bench.grouping.report,
     )
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedKFold
 
 from cksmote_cli.columns.facts import examine
 from cksmote_cli.columns.labels import Label, needed_rows
@@ -17,10 +18,12 @@ from cksmote_cli.evaluation import metrics
 from cksmote_cli.evaluation.classifiers import predict_chances
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.executor import Executor
+from cksmote_cli.pipeline.grouping.groups import Grouping, with_subjects_carried
 from cksmote_cli.pipeline.memory import all_new_rows, in_memory
 from cksmote_cli.pipeline.plan import make_plan
-from cksmote_cli.pipeline.split import group_numbers
-from cksmote_cli.pipeline.study import Study, group_column, study
+from cksmote_cli.pipeline.split import prepare_split
+from cksmote_cli.pipeline.stratify import assign_folds
+from cksmote_cli.pipeline.study import Study, study
 from cksmote_cli.pipeline.survey import SampleSize, survey
 from cksmote_cli.settings import ColumnOptions, MethodOptions, Role, Settings, Targets, Trial
 
@@ -32,6 +35,17 @@ _INNER_FOLDS = 3
 _POWERS = np.linspace(0, 1.5, 31)
 
 Scores = dict[str, float]
+
+
+def _groups_at(
+    dataset: Dataset, grouping: Grouping, positions: NDArray[np.intp]
+) -> NDArray[np.int32] | None:
+    """Return the groups of the training rows that have these `positions` in the whole table."""
+    if grouping.groups is None:
+        return None
+    if masks := [chunk.held_out for chunk in dataset.chunks if chunk.held_out is not None]:
+        positions = positions - np.cumsum(np.concatenate(masks))[positions]
+    return grouping.groups[positions]
 
 
 @dataclass(frozen=True)
@@ -48,7 +62,8 @@ class Bench:
     classes: np.ndarray
     names: list[str]
     weight: np.ndarray
-    groups: np.ndarray | None
+    groups: NDArray[np.int32] | None
+    grouping: Grouping
     settings: Settings
     goals: dict[int, float]
     plain_tilt: np.ndarray
@@ -61,6 +76,8 @@ class Bench:
     def of(
         cls, dataset: Dataset, label: Label, settings: Settings, trial: Trial
     ) -> tuple["Bench", Study]:
+        _, grouping = prepare_split(dataset, label, settings)
+        settings = with_subjects_carried(dataset, grouping, settings)
         surveyed = survey(dataset, label, settings.seed, SampleSize(trial.max_rows, CLASS_ROWS))
         studied = study(dataset, surveyed, settings)
         names, sizes = studied.classes.names, studied.classes.sizes
@@ -82,7 +99,7 @@ class Bench:
             raise DataError(
                 f"Class {quoted(names[1])} has {sizes[1]} rows, too few for {trial.folds} folds."
             )
-        warned = []
+        warned = list(grouping.warnings)
         if n_scored < len(names):
             warned.append(
                 "Left out, with fewer rows than folds: "
@@ -97,7 +114,6 @@ class Bench:
                 "weighted back to the "
                 "table's class shares; --max-rows raises it."
             )
-        group = group_column(dataset, settings, label)
         needed = needed_rows(studied.classes, settings.targets)[0][:n_scored]
         favour = surveyed.chance[:n_scored] / surveyed.chance[0]
         final = (sizes[:n_scored] + needed) / sizes[0]
@@ -113,9 +129,8 @@ class Bench:
             classes=classes,
             names=names[:n_scored],
             weight=1 / surveyed.chance[classes],
-            groups=None
-            if group is None
-            else group_numbers(surveyed.sample.column(group), label)[rows],
+            groups=_groups_at(dataset, grouping, surveyed.positions[rows]),
+            grouping=grouping,
             settings=replace(settings, columns=ColumnOptions("class", pinned=pinned)),
             goals={c: float(goals[c]) for c in range(n_scored) if needed[c]},
             plain_tilt=1 / favour,
@@ -132,7 +147,8 @@ class Bench:
             r"(?<=Class )'(\d+)'", lambda found: quoted(self.names[int(found[1])]), message
         )
 
-    def folds(self) -> list["Fold"]:
+    def folds(self) -> tuple[list["Fold"], list[str]]:
+        """Return the folds that can be scored, and every warning about the cross-validation."""
         trial, rows = self.trial, np.arange(len(self.classes))
         cuts = [
             cut for repeat in range(trial.repeats) for cut in self.cut(rows, trial.folds, repeat)
@@ -143,25 +159,32 @@ class Bench:
         ]
         if len(usable) < 2:
             raise DataError(
-                f"There are too few groups for {trial.folds} folds with two classes in each."
+                f"There are too few groups for {trial.folds} folds with two classes in each. "
+                "Copies of a row, or a subject's rows, count as one group."
             )
+        warned = list(self.warnings)
         if len(usable) < trial.folds * trial.repeats:
-            self.warnings.append(
+            warned.append(
                 f"Only {len(usable)} folds had two classes on both sides, and were scored."
             )
-        return [Fold(self, train, test) for train, test in usable]
+        return [Fold(self, train, test) for train, test in usable], warned
 
     def cut(
         self, rows: np.ndarray, n_folds: int, repeat: int
     ) -> list[tuple[np.ndarray, np.ndarray]]:
-        groups = None if self.groups is None else self.groups[rows]
-        splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
-        folds = splitter(n_folds, shuffle=True, random_state=(self.settings.seed + repeat) % 2**32)
+        """Return the training and test rows of each fold that has both."""
+        seed = (self.settings.seed + repeat) % 2**32
+        if self.groups is not None:
+            rng = np.random.default_rng(seed)
+            fold_of = assign_folds(self.classes[rows], self.groups[rows], n_folds, rng)
+            tests = [fold_of == fold for fold in np.unique(fold_of)]
+            return [(rows[~test], rows[test]) for test in tests if not test.all()]
+        folds = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The least populated class")
             try:
-                cuts = list(folds.split(rows, self.classes[rows], groups))
-            except ValueError:  # fewer rows or groups than folds
+                cuts = list(folds.split(rows, self.classes[rows]))
+            except ValueError:  # fewer rows than folds
                 return []
         return [(rows[train], rows[test]) for train, test in cuts if len(test) and len(train)]
 

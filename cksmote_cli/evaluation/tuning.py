@@ -12,6 +12,7 @@ import numpy as np
 from cksmote_cli.errors import DataError
 from cksmote_cli.evaluation.folds import Bench, Fold
 from cksmote_cli.evaluation.metrics import standard_error
+from cksmote_cli.pipeline.balance import BalancePlan
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.plan import Plan, make_plan
 from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings, Trial, given_options
@@ -56,11 +57,24 @@ def _score(metric: str, candidates: list[MethodOptions], fold: Fold) -> list[flo
     return [score(options) for options in candidates]
 
 
-def tune(dataset: Dataset, plan: Plan, settings: Settings, trial: Trial) -> Plan:
+def tune(dataset: Dataset, plan: BalancePlan, settings: Settings, trial: Trial) -> BalancePlan:
     """The plan under the best settings. Its options, given as flags, make the same plan."""
     if not plan.growths:
         return plan
-    folds = Bench.of(dataset, plan.study.classes.label, settings, trial)[0].folds()
+    bench, _ = Bench.of(dataset, plan.study.classes.label, settings, trial)
+    folds, fold_warnings = bench.folds()
+    best = _best_plan(dataset, plan, folds, settings, trial)
+    warnings = plan.warnings + [
+        f"--tune: {warning}" for warning in fold_warnings if warning not in plan.warnings
+    ]
+    # A split's grouping covers the whole table, and that of the folds only the training rows.
+    return BalancePlan.of(best, plan.grouping if dataset.held_out else bench.grouping, warnings)
+
+
+def _best_plan(
+    dataset: Dataset, plan: Plan, folds: list[Fold], settings: Settings, trial: Trial
+) -> Plan:
+    """Return the plan of the candidate that surely beats `plan` on the folds, or else `plan`."""
     candidates = list(dict.fromkeys([plan.options, *_candidates(plan)]))
     scoring = dataset.executor.map_here(partial(_score, trial.metric.key, candidates), folds)
     scores = np.array(list(dataset.executor.watch(scoring, "Tuning", len(folds)))).T

@@ -1,16 +1,17 @@
 """The main job, from an open table to written outputs and a report."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 from cksmote_cli.errors import UsageError, quoted
 from cksmote_cli.pipeline import summary, write
 from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.grouping.groups import Grouping, with_subjects_carried
 from cksmote_cli.pipeline.layout import FileKind, Layout, storage_schema
 from cksmote_cli.pipeline.new_rows import PROVENANCE_SCHEMA, NewRows
 from cksmote_cli.pipeline.plan import Plan, make_plan
 from cksmote_cli.pipeline.split import hold_out
-from cksmote_cli.pipeline.study import choose_label, group_column, study
+from cksmote_cli.pipeline.study import choose_label, study
 from cksmote_cli.pipeline.survey import survey
 from cksmote_cli.report.model import BalanceReport
 from cksmote_cli.settings import MethodOptions, Settings, WriteOptions
@@ -59,19 +60,38 @@ class Destinations:
                 target.kind.fresh_format(table.schema)
 
 
+@dataclass(frozen=True)
+class BalancePlan(Plan):
+    """A plan, with the groups that its split or its tuning kept together."""
+
+    grouping: Grouping
+
+    @classmethod
+    def of(cls, plan: Plan, grouping: Grouping, warnings: list[str]) -> "BalancePlan":
+        """Return `plan` with its grouping, and with those of `warnings` that it lacks."""
+        inherited = {field.name: getattr(plan, field.name) for field in fields(Plan)}
+        merged = list(dict.fromkeys(plan.warnings + warnings))
+        return replace(cls(**inherited, grouping=grouping), warnings=merged)
+
+
 def plan_balance(
     dataset: Dataset, method: MethodOptions, settings: Settings, test_size: float | None
-) -> Plan:
+) -> BalancePlan:
     label = choose_label(dataset, settings)
+    grouping, warnings = Grouping(), []
     if test_size is not None:
-        hold_out(dataset, label, group_column(dataset, settings, label), test_size, settings.seed)
-    return make_plan(
-        dataset, study(dataset, survey(dataset, label, settings.seed), settings), method, settings
-    )
+        split = hold_out(dataset, label, test_size, settings)
+        for chunk, held_out in zip(dataset.chunks, split.held_out, strict=True):
+            chunk.held_out = held_out
+        dataset.held_out.update(split.n_held_out)
+        grouping, warnings = split.grouping, split.warnings
+        settings = with_subjects_carried(dataset, grouping, settings)
+    studied = study(dataset, survey(dataset, label, settings.seed), settings)
+    return BalancePlan.of(make_plan(dataset, studied, method, settings), grouping, warnings)
 
 
 def write_balance(
-    dataset: Dataset, plan: Plan, settings: Settings, destinations: Destinations
+    dataset: Dataset, plan: BalancePlan, settings: Settings, destinations: Destinations
 ) -> BalanceReport:
     repeats = _write_tables(dataset, plan, destinations)
     facts = plan.assignment.facts
@@ -84,8 +104,14 @@ def write_balance(
         preset="paper" if settings.paper else None,
         classes=summary.class_reports(plan, dataset.held_out, repeats),
         output=destinations.main.output.target.name,
-        notes=dataset.notes + summary.table_notes(plan.study, facts) + summary.plan_notes(plan),
+        notes=[
+            *dataset.notes,
+            *plan.grouping.notes,
+            *summary.table_notes(plan.study, facts),
+            *summary.plan_notes(plan),
+        ],
         warnings=plan.warnings,
+        kept_together=plan.grouping.report,
     )
 
 

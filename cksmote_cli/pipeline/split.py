@@ -1,101 +1,83 @@
 """Hold out a stratified test set, before anything is learned from the rows."""
 
-from collections import Counter
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
+from numpy.typing import NDArray
 
-from cksmote_cli.arrays import as_mask, is_nested, is_text
-from cksmote_cli.columns.labels import UNLABELLED, Classes, Label, count_spellings
-from cksmote_cli.columns.values import encode, fold, spellings
+from cksmote_cli.columns.labels import UNLABELLED, Label
 from cksmote_cli.errors import DataError, quoted
-from cksmote_cli.pipeline.dataset import Chunk, Dataset
+from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.grouping.groups import Grouping, find_groups
+from cksmote_cli.pipeline.grouping.scan import RowScan, scan_rows
+from cksmote_cli.pipeline.own_output import check_not_balanced
+from cksmote_cli.pipeline.stratify import choose_test_rows
+from cksmote_cli.settings import Settings
+
+# Tells the split's random numbers from those of the other passes.
+_RANDOM_STREAM = 2
+# A test set that is this many times larger or smaller than asked gets a warning.
+_SIZE_TOLERANCE = 1.5
+_LISTED_CLASSES = 10
 
 
-def _read(
-    label: Label, group: int | None, chunk: Chunk
-) -> tuple[np.ndarray, list[str], pa.Array | None]:
-    cells = chunk.rows().cells
-    codes, spelled = label.read(cells)
-    return codes.astype(np.int16), spelled, None if group is None else cells.column(group)
+@dataclass(frozen=True)
+class Split:
+    """`held_out` marks the test rows of each chunk, and `n_held_out` counts them by class key."""
+
+    held_out: list[NDArray[np.bool_]]
+    n_held_out: dict[str, int]
+    grouping: Grouping
+    warnings: list[str]
 
 
-def hold_out(dataset: Dataset, label: Label, group: int | None, share: float, seed: int) -> None:
-    """Mark the test rows in each chunk, and count them by class key."""
-    if group is not None and is_nested(dataset.table.schema.field(group).type):
-        raise DataError(f"--group {quoted(dataset.table.schema.names[group])} is a nested column.")
-    parts = list(dataset.finish(dataset.map(partial(_read, label, group)), "Splitting"))
-    counts: Counter[str] = Counter()
-    for codes, spelled, _ in parts:
-        counts.update(count_spellings(codes, spelled))
-    classes = Classes.from_counts(label, counts)
-    classes.check_usable()
-    of_rows = np.concatenate([classes.of_spellings(spelled)[codes] for codes, spelled, _ in parts])
-    groups = (
-        None
-        if group is None
-        else group_numbers(pa.concat_arrays([part[2] for part in parts]), label)
-    )
+def prepare_split(dataset: Dataset, label: Label, settings: Settings) -> tuple[RowScan, Grouping]:
+    """Check that the rows can be split fairly, and find those that must stay together.
 
-    held = stratified(of_rows, groups, share, np.random.default_rng([seed, 2]))
+    This serves `--test-size`, `evaluate` and `--tune`. It never sees rows already held out.
+    """
+    scan = scan_rows(dataset, label, settings)
+    warnings = check_not_balanced(dataset, scan, settings)
+    grouping = find_groups(dataset, scan, settings)
+    return scan, replace(grouping, warnings=(*warnings, *grouping.warnings))
+
+
+def hold_out(dataset: Dataset, label: Label, share: float, settings: Settings) -> Split:
+    """Choose the test rows: `share` of each class, as nearly as whole groups allow."""
+    scan, grouping = prepare_split(dataset, label, settings)
+    rng = np.random.default_rng([settings.seed, _RANDOM_STREAM])
+    held = _test_rows(scan.row_classes, grouping, share, rng)
     if not held.any():
         raise DataError(
             f"--test-size {share:g} holds out no row: the table has too few rows or groups."
         )
-    stops = np.cumsum([len(codes) for codes, _, _ in parts])
-    for chunk, mask in zip(dataset.chunks, np.split(held, stops[:-1]), strict=True):
-        chunk.held_out = mask
-    n_held = np.bincount(of_rows[held & (of_rows != UNLABELLED)], minlength=len(classes.keys))
-    dataset.held_out.update(dict(zip(classes.keys, n_held.tolist(), strict=True)))
-    if absent := [quoted(classes.names[at]) for at in np.flatnonzero(n_held == 0)[:10]]:
-        dataset.warnings.append(
-            f"The test set has no row of {', '.join(absent)}: too few rows or groups."
-        )
-    if (
-        group is not None
-        and not 2 / 3 < (reached := n_held.sum() / classes.sizes.sum()) / share < 3 / 2
-    ):
-        dataset.warnings.append(
-            f"The groups are so large that the test set has {reached:.0%} of the rows."
-        )
+    classes = scan.classes
+    n_held = np.bincount(
+        scan.row_classes[held & (scan.row_classes != UNLABELLED)], minlength=len(classes.keys)
+    )
+    warnings = list(grouping.warnings)
+    if absent := [quoted(classes.names[at]) for at in np.flatnonzero(n_held == 0)]:
+        listed = ", ".join(absent[:_LISTED_CLASSES])
+        warnings.append(f"The test set has no row of {listed}: too few rows or groups.")
+    reached = n_held.sum() / classes.sizes.sum()
+    if grouping.groups is not None and not 1 / _SIZE_TOLERANCE < reached / share < _SIZE_TOLERANCE:
+        warnings.append(f"The groups are so large that the test set has {reached:.0%} of the rows.")
+    n_held_out = dict(zip(classes.keys, n_held.tolist(), strict=True))
+    return Split(scan.by_chunk(held), n_held_out, grouping, warnings)
 
 
-def group_numbers(cells: pa.Array, label: Label) -> np.ndarray:
-    """A number for each row's group, where 7 and 7.0 are one. A row with none is its own group."""
-    codes, values = encode(cells)
-    number = np.arange(len(values))
-    is_missing = as_mask(values.is_null(nan_is_null=True))
-    if is_text(values.type):
-        first: dict[str, int] = {}
-        keys = [fold(spelling) for spelling in spellings(values)]
-        number = np.array([first.setdefault(key, at) for at, key in enumerate(keys)])
-        is_missing = np.array([key in label.missing or key == "na" for key in keys])
-    missing = is_missing[codes]
-    return np.asarray(np.where(missing, len(values) + np.cumsum(missing) - 1, number[codes]))
+def _test_rows(
+    classes: NDArray[np.int16], grouping: Grouping, share: float, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    """Split by subject alone, then mend that split where it parts copies.
 
-
-def stratified(
-    classes: np.ndarray, groups: np.ndarray | None, share: float, rng: np.random.Generator
-) -> np.ndarray:
-    """Which rows to hold out: `share` of each class, as nearly as whole groups allow.
-
-    Classes are numbered largest first. The rarest chooses first, among the groups that hold any
-    of its rows, and never gives up all of them.
+    So the held-out values have no say in the split unless they repeat a training row.
     """
+    held = choose_test_rows(classes, grouping.subjects, share, rng)
+    groups = grouping.groups
     if groups is None:
-        groups = np.arange(len(classes), dtype=np.min_scalar_type(len(classes)))
-    held, decided = np.zeros((2, int(groups.max()) + 1), bool)
-    for which in range(int(classes.max()), -1, -1):
-        own, sizes = np.unique(groups[classes == which], return_counts=True)
-        total = int(sizes.sum())
-        already = int(sizes[held[own]].sum())
-        wanted = max(round(share * total), total > 2) - already
-        order = rng.permutation(np.flatnonzero(~decided[own]))
-        taken = np.cumsum(sizes[order])
-        chosen = (taken - sizes[order] / 2 < wanted) & (already + taken < total)
-        if not already and wanted > 0 and len(order) > 1:
-            chosen[0] = True
-        held[own[order[chosen]]] = True
-        decided[own] = True
-    return np.asarray(held[groups])
+        return held
+    first_is_held = held[np.unique(groups, return_index=True)[1]]
+    if (first_is_held[groups] == held).all():
+        return held
+    return choose_test_rows(classes, groups, share, rng, preferred=first_is_held)

@@ -76,6 +76,22 @@ class MethodReport:
 
 
 @dataclass(frozen=True)
+class KeptTogether:
+    """What a split or the folds kept on one side: rows that share a value of `columns`, and copies.
+
+    `copies` counts the rows kept with their copies, and `chance_copies` those that were not,
+    because chance explains them. `groups` counts the groups of two or more, and `rows` their rows.
+    """
+
+    columns: list[str]
+    copies: int
+    chance_copies: int
+    groups: int
+    rows: int
+    largest_group: int
+
+
+@dataclass(frozen=True)
 class BalanceReport:
     table: TableReport
     method: str
@@ -88,6 +104,7 @@ class BalanceReport:
     notes: list[str]
     warnings: list[str]
     tuned: str | None = None
+    kept_together: KeptTogether | None = None
 
 
 @dataclass(frozen=True)
@@ -143,6 +160,7 @@ class EvaluationReport:
     command: str | None
     notes: list[str]
     warnings: list[str]
+    kept_together: KeptTogether | None = None
 
 
 Report = BalanceReport | InspectReport | EvaluationReport

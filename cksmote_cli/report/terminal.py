@@ -14,6 +14,7 @@ from cksmote_cli.report.model import (
     ClassReport,
     EvaluationReport,
     InspectReport,
+    KeptTogether,
     MethodReport,
     Report,
     TableReport,
@@ -55,9 +56,30 @@ def _balance(report: BalanceReport, folding: Folding) -> Iterator[RenderableType
     yield from growths(report.classes, folding)
     yield ""
     yield _roles(report.table, folding)
+    yield from _kept_together(report.kept_together)
     if report.tuned is not None:
         yield as_line(f"--tune chose: {report.tuned}", "bold")
     yield from _remarks(report.notes, report.warnings, folding)
+
+
+def _kept_together(kept: KeptTogether | None) -> Iterator[RenderableType]:
+    if kept is None:
+        return
+    kinds = [f"rows with the same {name}" for name in kept.columns]
+    if kept.copies:
+        kinds.append("copies of a row")
+    if kinds:
+        yield as_text(
+            f"Kept on one side: {' and '.join(kinds)} ({counted(kept.rows, 'row')} in "
+            f"{counted(kept.groups, 'group')} of up to {kept.largest_group:,}). "
+            "--group names another column; --no-group splits row by row."
+        )
+    if kept.chance_copies:
+        yield as_text(
+            f"{counted(kept.chance_copies, 'row')} have copies that may lie on both sides: "
+            "such rows are so common that fresh data would repeat them too.",
+            "dim",
+        )
 
 
 def _table_line(table: TableReport) -> str:
@@ -182,6 +204,7 @@ def _evaluation(report: EvaluationReport) -> Iterator[RenderableType]:
     yield grid
     yield as_text("Mean ± standard deviation over folds. Only training folds are resampled.", "dim")
     yield from (as_text(f"{r.title} failed: {r.error}", "red") for r in report.results if r.error)
+    yield from _kept_together(report.kept_together)
     yield from _remarks(report.notes, report.warnings, WHOLE)
     yield ""
     yield as_text(report.verdict, "bold")

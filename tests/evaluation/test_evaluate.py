@@ -63,7 +63,7 @@ def test_noise_scores_as_noise_although_an_id_gives_the_class_away(cksmote):
 def test_groups_stop_a_patients_rows_from_leaking(cksmote):
     patients = floats((150,), 5).assign(patient=np.arange(150), label=["a"] * 120 + ["b"] * 30)
     save(patients.loc[patients.index.repeat(5)])
-    assert evaluated(cksmote, "in.csv")[1]["ck-smote"]["roc_auc"] > 0.9
+    assert evaluated(cksmote, "in.csv", "--no-group")[1]["ck-smote"]["roc_auc"] > 0.9
     assert evaluated(cksmote, "in.csv", "--group", "patient")[1]["ck-smote"]["roc_auc"] < 0.65
 
 
