@@ -14,6 +14,8 @@ from cksmote_cli.evaluation.folds import Bench, Fold
 from cksmote_cli.evaluation.metrics import standard_error
 from cksmote_cli.pipeline.balance import BalancePlan
 from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.grouping.scan import scan_rows
+from cksmote_cli.pipeline.own_output import check_not_balanced
 from cksmote_cli.pipeline.plan import Plan, make_plan
 from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings, Trial, given_options
 
@@ -59,9 +61,12 @@ def _score(metric: str, candidates: list[MethodOptions], fold: Fold) -> list[flo
 
 def tune(dataset: Dataset, plan: BalancePlan, settings: Settings, trial: Trial) -> BalancePlan:
     """The plan under the best settings. Its options, given as flags, make the same plan."""
+    label = plan.study.classes.label
     if not plan.growths:
-        return plan
-    bench, _ = Bench.of(dataset, plan.study.classes.label, settings, trial)
+        # There is nothing to tune, perhaps because the table is an output of ours.
+        scan = scan_rows(dataset, label, settings)
+        return BalancePlan.of(plan, plan.grouping, check_not_balanced(dataset, scan, settings))
+    bench, _ = Bench.of(dataset, label, settings, trial)
     folds, fold_warnings = bench.folds()
     best = _best_plan(dataset, plan, folds, settings, trial)
     warnings = plan.warnings + [

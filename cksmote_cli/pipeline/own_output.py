@@ -13,9 +13,10 @@ from cksmote_cli.columns.labels import UNLABELLED
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.grouping.candidates import names_a_marker
+from cksmote_cli.pipeline.grouping.groups import pinned_roles
 from cksmote_cli.pipeline.grouping.hashing import as_numbers
 from cksmote_cli.pipeline.grouping.scan import RowScan
-from cksmote_cli.settings import ROLE_FLAGS, Role, Settings
+from cksmote_cli.settings import Role, Settings
 
 # Fewer marked rows can fall into the pattern of new rows by accident.
 _FEWEST_MARKED_ROWS = 5
@@ -30,9 +31,6 @@ _ROUND_COUNT = 100
 
 def check_not_balanced(dataset: Dataset, scan: RowScan, settings: Settings) -> list[str]:
     """Refuse a table that visibly holds new rows. Return warnings where the user overrules that."""
-    pinned = {
-        dataset.column(name, ROLE_FLAGS[role]): role for name, role in settings.columns.pinned
-    }
     evidence = {
         at: (int(marked.sum()), "marks")
         for at, marked in scan.flags.items()
@@ -49,7 +47,7 @@ def check_not_balanced(dataset: Dataset, scan: RowScan, settings: Settings) -> l
         f"This table looks balanced already: column {quoted(dataset.table.schema.names[at])} "
         f"{shows} {n_marked:,} new rows, and scores on them would be far too good."
     )
-    if pinned.get(at) is Role.CARRY:
+    if pinned_roles(dataset, settings).get(at) is Role.CARRY:
         return [finding]
     raise DataError(
         f"{finding}\nRun this on the original table. If every row is real, add --carry "

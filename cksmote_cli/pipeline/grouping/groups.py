@@ -95,7 +95,7 @@ def with_subjects_carried(dataset: Dataset, grouping: Grouping, settings: Settin
     """
     if settings.columns.group is not None:
         return settings
-    pinned, schema = _pinned_roles(dataset, settings), dataset.table.schema
+    pinned, schema = pinned_roles(dataset, settings), dataset.table.schema
     carried = tuple(
         (at, Role.CARRY)
         for at in grouping.columns
@@ -105,7 +105,8 @@ def with_subjects_carried(dataset: Dataset, grouping: Grouping, settings: Settin
     return replace(settings, columns=columns)
 
 
-def _pinned_roles(dataset: Dataset, settings: Settings) -> dict[int, Role]:
+def pinned_roles(dataset: Dataset, settings: Settings) -> dict[int, Role]:
+    """Return the roles that the user gave, by column."""
     return {dataset.column(name, ROLE_FLAGS[role]): role for name, role in settings.columns.pinned}
 
 
@@ -134,7 +135,7 @@ def _row_ids(dataset: Dataset, scan: RowScan) -> list[int]:
 
 def _subject_columns(dataset: Dataset, scan: RowScan, settings: Settings) -> list[int]:
     """Return the id columns with many values, some of which repeat. People's ids come first."""
-    names, pinned = dataset.table.schema.names, _pinned_roles(dataset, settings)
+    names, pinned = dataset.table.schema.names, pinned_roles(dataset, settings)
     ranks = {}
     for at in scan.candidates.subjects:
         sizes, name = _value_sizes(scan.values[at]), names[at]
