@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from distributed import LocalCluster
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -100,6 +101,32 @@ def test_spellings_of_a_value_hash_alike_whatever_lies_beside_them(spelled):
     *together, other = hash_cells(pa.array([*spelled, "word"]))
     assert len(alone) == 1
     assert set(together) == alone != {other}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pa.array([[1, 2], [2, 1], None, [1, 2]]),
+        pa.array([{"a": [1]}, {"a": [2]}, None, {"a": [1]}]),
+        pa.array([{"a": 1}, {"b": 1}, None, {"a": 1}], pa.map_(pa.string(), pa.int8())),
+        pa.array([[2**60], [0], None, [2**60]], pa.list_(pa.timestamp("us"))),
+    ],
+)
+def test_nested_cells_hash_by_their_content(cells):
+    hashes = hash_cells(cells).tolist()
+    assert (hashes[0], len(set(hashes))) == (hashes[3], 3)
+    assert hash_cells(cells[1:]).tolist() == hashes[1:]
+
+
+def test_worker_processes_give_the_same_bytes(cksmote, tiny_chunks):
+    table = repeated().assign(patient_id=[f"p{row // 2}" for row in range(600)])[:400]
+    split(cksmote, save(table))
+    here = read("train.csv"), read("test.csv")
+    tiny_chunks(4000)
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        report, _, _ = split(cksmote, "in.csv", "--scheduler", cluster.scheduler_address)
+    assert (read("train.csv"), read("test.csv")) == here
+    assert report["kept_together"]["copies"] > 0
 
 
 def test_long_ids_hash_apart():

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.grouping.hashing import (
     Hashes,
+    all_distinct,
     hash_cells,
     hash_rows,
     number_by_appearance,
@@ -79,8 +80,7 @@ def find_copies(
     `subjects` numbers the groups that are kept together already. The table is read again only
     if the scan's quick hashes of some rows are equal.
     """
-    in_order = np.sort(scan.screen)
-    if not columns or (in_order[1:] != in_order[:-1]).all():
+    if not columns or all_distinct(scan.screen):
         return None
     n_rows = len(scan.screen)
     n_sampled = min(SampleSize.for_width(len(columns)).rows, n_rows)

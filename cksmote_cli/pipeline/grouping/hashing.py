@@ -72,7 +72,7 @@ def _parse_numbers(text: pa.Array) -> pa.Array:
 
 
 def hash_values(values: pa.Array, na: tuple[str, ...] = ()) -> HashedValues:
-    """Hash the distinct values of a column, as `encode` gives them."""
+    """Hash text cells, or the distinct values of any column as `encode` gives them."""
     numbers = as_numbers(values)
     hashes = numbers.view(np.uint64).copy()
     is_empty = np.isin(numbers, as_numbers(pa.array(na, pa.string())))
@@ -111,11 +111,31 @@ def _is_among(text: pa.Array, words: Iterable[str]) -> NDArray[np.bool_]:
 def hash_cells(cells: pa.Array, na: tuple[str, ...] = ()) -> Hashes:
     """Return a hash for each cell. All kinds of missing cell have the same one."""
     if is_nested(cells.type):
-        cells = pa.array(map(repr, cells.to_pylist()), pa.large_string())
-    codes, values = encode(cells)
+        return _hash_nested(getattr(cells, "storage", cells))
+    # Words are slow to hash, so each distinct one is hashed once. Numbers are quicker to parse.
+    if is_text(cells.type) and not np.isnan(as_numbers(cells.slice(0, _TRIAL_CELLS))).any():
+        codes, values = np.arange(len(cells), dtype=np.int32), cells
+    else:
+        codes, values = encode(cells)
     hashed = hash_values(values, na)
     hashes = np.where(hashed.is_empty | hashed.is_marker, MISSING_HASH, hashed.hashes)
     return np.asarray(hashes[codes])
+
+
+def _hash_nested(cells: pa.Array) -> Hashes:
+    """Hash each struct by its fields, and each list or map by its items and their places."""
+    kind = cells.type
+    if pa.types.is_struct(kind):
+        return hash_rows(map(hash_cells, cells.flatten()), len(cells)) | _NAN_BITS
+    if pa.types.is_map(kind):
+        cells = cells.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
+    lengths = pc.list_value_length(cells).fill_null(0).to_numpy()
+    rows = np.repeat(np.arange(len(cells)), lengths)
+    places = np.arange(1, len(rows) + 1) - (np.cumsum(lengths) - lengths)[rows]
+    items = hash_rows([places.astype(np.uint64), hash_cells(cells.flatten())], len(rows))
+    hashes = np.zeros(len(cells), np.uint64)
+    np.add.at(hashes, rows, items)
+    return hashes | _NAN_BITS
 
 
 def numbers_of(hashes: Hashes) -> NDArray[np.float64]:
@@ -134,6 +154,14 @@ def hash_rows(columns: Iterable[Hashes], n_rows: int) -> Hashes:
     return rows
 
 
+def all_distinct(keys: NDArray[np.integer]) -> bool:
+    """Return whether no key repeats. Sorting tells that in less time and memory than numbering."""
+    in_order = np.sort(keys)
+    return bool((in_order[1:] != in_order[:-1]).all())
+
+
 def number_by_appearance(keys: NDArray[np.integer]) -> NDArray[np.int32]:
     """Number the distinct keys from 0, in the order in which they first appear."""
+    if all_distinct(keys):
+        return np.arange(len(keys), dtype=np.int32)
     return encode(pa.array(keys))[0]
