@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from cksmote_cli.arrays import is_foreign, is_nested, text_bytes, uuid_text
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.tables import records
-from cksmote_cli.tables.csv_piece import BLANKS, CsvPiece
+from cksmote_cli.tables.csv_piece import CsvPiece
 from cksmote_cli.tables.csv_source import CsvTable
 from cksmote_cli.tables.dialect import Dialect
 
@@ -43,7 +44,7 @@ class CsvFormat:
 
     @classmethod
     def fresh(cls, schema: pa.Schema, dialect: Dialect, compression: str) -> "CsvFormat":
-        """For a table that was not CSV before."""
+        """Return the format for a table that was not CSV before."""
         for field in schema:
             is_opaque = is_foreign(field) or pa.types.is_fixed_size_binary(field.type)
             if is_nested(field.type) or is_opaque:
@@ -53,9 +54,9 @@ class CsvFormat:
 
     @classmethod
     def like(cls, table: CsvTable, added: list[str], compression: str) -> "CsvFormat":
-        """The input's own preamble, with `added` names at the end of its header."""
+        """Return the input's own format, with `added` names at the end of its header."""
         dialect, header = table.dialect, table.preamble
-        if table.openings and table.openings[-1][0] == len(header):
+        if table.openings and table.openings[-1].offset == len(header):
             header += dialect.encode(dialect.line_end)
         for at, n_empty, is_header in reversed(table.openings if added else []):
             cells = [None] * n_empty + [name if is_header else None for name in added]
@@ -80,12 +81,12 @@ class CsvFormat:
         self,
         piece: CsvPiece,
         added: list[str | None],
-        wanted: np.ndarray | None,
-        rows: np.ndarray | None,
+        wanted: NDArray[np.bool_] | None,
+        rows: NDArray[np.intp] | None,
         *,
         rest: bool,
     ) -> Any:
-        """The piece's own bytes, with `added` cells before the line end of each data row.
+        """Return the piece's own bytes, with `added` cells before the line end of each data row.
 
         `rows` are the records that are data rows and `wanted` says which of them to keep; both
         may be None when nothing is added or left out. `rest` keeps the other records too.
@@ -96,9 +97,9 @@ class CsvFormat:
         if rows is None:
             return self._compress(raw)
         units = dialect.units(raw)
-        bounds = (
-            np.append(0, np.column_stack(records.record_bounds(units, dialect))) * units.itemsize
-        )
+        cell_stops, stops = records.record_bounds(units, dialect)
+        # Each record is two halves, its cells and its line end, and added cells go between them.
+        bounds = np.append(0, np.column_stack([cell_stops, stops])) * units.itemsize
         halves = pa.Array.from_buffers(
             pa.binary(),
             len(bounds) - 1,
@@ -107,12 +108,12 @@ class CsvFormat:
         n_records = len(halves) // 2
         keep = np.full(n_records, rest)
         keep[rows] = True if wanted is None else wanted
-        # Records that are not data rows get empty cells, unless they are blank lines.
-        endings = [_appendix(added, dialect), _appendix([None] * len(added), dialect), ""]
-        ending = np.ones(n_records, np.intp)
-        ending[rows] = 0
-        for record in np.flatnonzero(ending & keep):
-            ending[record] += not halves[2 * record].as_py().strip(BLANKS.encode() + b"\0")
+        # Data rows get the added cells, blank lines nothing, and other records empty cells.
+        endings = [_appendix(added, dialect), "", _appendix([None] * len(added), dialect)]
+        ending = np.zeros(n_records, np.intp)
+        if len(rows) < n_records:
+            ending = np.where(records.blank_records(units, stops), 1, 2)
+            ending[rows] = 0
         parts = pa.concat_arrays([halves, pa.array([_encode(text, dialect) for text in endings])])
         kept = np.flatnonzero(keep)
         order = np.column_stack([2 * kept, len(halves) + ending[kept], 2 * kept + 1]).ravel()
@@ -147,7 +148,7 @@ def _encode(text: str, dialect: Dialect) -> bytes:
 
 
 def _appendix(cells: list[Any], dialect: Dialect) -> str:
-    """`cells`, each after a separator."""
+    """Return `cells`, each after a separator."""
     spelled = _spell(pa.array(cells, pa.string()), dialect, None).to_pylist()
     return "".join(dialect.separator + cell for cell in spelled)
 
@@ -178,25 +179,36 @@ def _as_text(column: pa.Array, name: str) -> pa.Array:
 def _spell(text: pa.Array, dialect: Dialect, bare: tuple[str, ...] | None) -> pa.Array:
     """Quote the cells that need it, or with `bare`, all but those. Null is a bare empty cell."""
     quote = dialect.quote
-    special = dialect.delimiter + "\r\n" + quote + "\\" * dialect.backslash + "\t" * dialect.runs
+    borders = dialect.delimiter + ("\r\n\t" if dialect.runs else "\r\n")
     content = text_bytes(text).to_pybytes()
-    present = [character for character in special if character.encode() in content]
     if dialect.runs:
         text = text.fill_null("")
     if bare is not None:
         needs = pc.invert(pc.is_in(text, pa.array([value for value in bare if value], pa.string())))
     else:
         needs = pc.equal(text, "")
-        if present:
-            needs = pc.or_(needs, pc.match_substring_regex(text, f"[{re.escape(special)}]"))
+        if any(character.encode() in content for character in borders + quote):
+            needs = pc.or_(needs, _holds_special_characters(text, dialect, borders))
     if needs.true_count:
         inner = text
-        if "\\" in present and dialect.backslash:
+        if dialect.backslash and b"\\" in content:
             inner = pc.replace_substring(inner, "\\", "\\\\")
-        if quote in present:
-            inner = pc.replace_substring(
-                inner, quote, ("\\" if dialect.backslash else quote) + quote
-            )
+        if quote.encode() in content:
+            escape = "\\" if dialect.backslash else quote
+            inner = pc.replace_substring(inner, quote, escape + quote)
         wrapped = pc.binary_join_element_wise(quote, inner, quote, "")
         text = wrapped if needs.true_count == len(text) else pc.if_else(needs, wrapped, text)
     return text.fill_null("") if text.null_count else text
+
+
+def _holds_special_characters(text: pa.Array, dialect: Dialect, borders: str) -> pa.Array:
+    """Return whether each cell would read back as something else unless it is quoted."""
+    quote, border = dialect.quote, re.escape(borders)
+    is_special = pc.match_substring_regex(text, f"[{border}{quote}]")
+    if not dialect.bare_quotes:
+        return is_special
+    # The input leaves `"Hi" she said` and `5" nail` bare, and new rows must not stand out.
+    plain = rf"[^{border}{quote}]"
+    quoted_start = rf"{quote}[^{border}{quote}\\]+{quote} *[^{border}{quote}\s]"
+    reads_back = pc.match_substring_regex(text, f"^({quoted_start}|{plain})[^{border}]*$")
+    return pc.and_not(is_special, reads_back)

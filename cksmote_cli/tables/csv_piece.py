@@ -1,7 +1,8 @@
 """Parse a range of whole records of a CSV file. Every cell stays text; a bare empty one is null."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,28 +10,46 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from cksmote_cli.arrays import as_batch, text_bytes
+from cksmote_cli.arrays import as_batch
 from cksmote_cli.errors import DataError, quoted
-from cksmote_cli.tables import records
-from cksmote_cli.tables.dialect import BOM, Dialect
+from cksmote_cli.tables import csv_lines, records
+from cksmote_cli.tables.dialect import BLANKS, BOM, Dialect, Units
 from cksmote_cli.tables.inputs import InputFile
+from cksmote_cli.tables.records import Positions
+from cksmote_cli.tables.stray_quotes import find_swallowed_rows
 from cksmote_cli.tables.table import Rows
 
-BLANKS = " \t\r\n\x1a"  # with the end-of-file mark of DOS
-_COUNT_BYTES = 1 << 22
+# Why a line among the data is not data, as the report words it.
+BLANK_ROWS = "blank rows"
+REPEATED_HEADERS = "repeated headers"
+
+# Enough rows to show what the columns hold.
+_SAMPLE_ROWS = 200
 
 
 @dataclass(frozen=True)
 class CsvPiece:
-    """Bytes `start` to `stop`. Those from `rows_stop` on are a totals row or blank."""
+    """Bytes `start` to `stop` of a file.
+
+    Attributes:
+        header_rows: The header and the units rows under it, which files joined end to end repeat.
+        holds_data: False for a totals row, which is copied to a CSV output but never parsed.
+        also_skipped: Lines that this piece reports without finding them itself, such as titles.
+    """
 
     file: InputFile
     dialect: Dialect
     schema: pa.Schema
-    header: tuple[str, ...] | None
-    start: int
-    rows_stop: int
-    stop: int
+    header_rows: tuple[tuple[str, ...], ...] = ()
+    start: int = 0
+    stop: int = 0
+    holds_data: bool = True
+    also_skipped: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def width(self) -> int:
+        """The number of cells in a record. The schema also has the `key=value` folders."""
+        return len(self.schema) - len(self.file.partition)
 
     def raw(self) -> bytes:
         raw = self.file.read(self.start, self.stop)
@@ -39,128 +58,158 @@ class CsvPiece:
         return raw
 
     def read(self) -> Rows:
-        raw = self.raw()[: self.rows_stop - self.start]
-        cells, blank_lines = self._parse(raw)
-        record = np.delete(np.arange(len(cells) + len(blank_lines)), blank_lines)
-        blank = _rows_equal(cells, [""] * cells.num_columns)
-        repeated = _rows_equal(cells, self.header) if self.header else blank[:0]
-        skipped = Counter(
-            {
-                "blank rows": len(blank) + len(blank_lines),
-                "repeated headers": len(repeated),
-                "totals rows": int(self.rows_stop < self.stop),
-            }
+        cells, record, n_records = self._parse(self.raw() if self.holds_data else b"")
+        blank = _rows_equal(cells, [""] * self.width)
+        repeated = np.unique(
+            np.concatenate([blank[:0], *(_rows_equal(cells, row) for row in self.header_rows)])
+        )
+        skipped = self.also_skipped + Counter(
+            {BLANK_ROWS: len(blank) + n_records - len(cells), REPEATED_HEADERS: len(repeated)}
         )
         if len(blank) or len(repeated):
             data = np.delete(np.arange(len(cells)), np.concatenate([blank, repeated]))
             cells, record = cells.take(data), record[data]
         folders = [pa.repeat(pa.scalar(v, pa.string()), len(cells)) for _, v in self.file.partition]
         cells = pa.RecordBatch.from_arrays(cells.columns + folders, schema=self.schema)
-        return Rows(cells, +skipped, record)
+        return Rows(cells, skipped, record)
 
-    def _parse(self, raw: bytes) -> tuple[pa.RecordBatch, list[int]]:
-        """The records of full width, and the numbers of the others, which are all blank."""
-        dialect = self.dialect
-        names = [str(index) for index in range(len(self.schema) - len(self.file.partition))]
-        blank_lines: list[int] = []
-        ragged: list[Any] = []
+    def check_quotes(self, other_rows: Sequence[Sequence[str]]) -> None:
+        """Refuse stray quotes in a piece that is never parsed, such as the lines above the data."""
+        utf8 = self._as_utf8(self.raw())
+        self._check_quotes_are_closed(utf8)
+        self._check_no_rows_are_swallowed(utf8, lambda: other_rows)
 
-        def on_odd_row(row: Any) -> str:
-            if row.text.strip(BLANKS + dialect.delimiter):
+    def _parse(self, raw: bytes) -> tuple[pa.RecordBatch, Positions, int]:
+        """Return the rows, the number of each one's record, and how many records there are."""
+        dialect, utf8 = self.dialect, self._as_utf8(raw)
+        if dialect.quote.encode() in utf8:
+            has_escapes = dialect.backslash and b"\\" in utf8
+            if has_escapes or not records.has_standard_quotes(_units(utf8), dialect):
+                self._check_quotes_are_closed(utf8)
+                standard = dialect.with_standard_quotes(utf8.decode()).encode()
+                return self._parse_with_care(standard, None)
+        # Nearly always each line is one row, and there is nothing more to find out.
+        n_lines = records.count_line_ends(_units(utf8)) + (utf8[-1:] not in b"\r\n")
+        try:
+            cells = self._read_cells(utf8, None)
+        except pa.ArrowInvalid:
+            return self._parse_with_care(utf8, None)
+        if len(cells) == n_lines:
+            return cells, np.arange(n_lines), n_lines
+        return self._parse_with_care(utf8, cells)
+
+    def _parse_with_care(
+        self, utf8: bytes, parsed: pa.RecordBatch | None
+    ) -> tuple[pa.RecordBatch, Positions, int]:
+        """Parse standard CSV that may have blank lines, line breaks in cells or ragged rows."""
+        units, standard = _units(utf8), self._standard_dialect()
+        stops = records.record_bounds(units, standard)[1]
+        is_blank = records.blank_records(units, stops, BLANKS + standard.delimiter)
+        record = np.flatnonzero(~is_blank)
+        cells = parsed
+        if cells is None or len(cells) != len(record):
+            ragged: list[Any] = []
+
+            def on_ragged_row(row: Any) -> str:
                 ragged.append(row)
                 return "error"
-            blank_lines.append(row.number - 1)
-            return "skip"
 
-        utf8 = self._as_utf8(raw)
-        schema = pa.schema(dict.fromkeys(names, pa.string()))
-        try:
-            table = csv.read_csv(
-                pa.BufferReader(utf8 or b"\n"),
-                csv.ReadOptions(use_threads=False, block_size=len(utf8) + 2, column_names=names),
-                csv.ParseOptions(
-                    delimiter=dialect.delimiter,
-                    quote_char=dialect.quote,
-                    escape_char="\\" if dialect.backslash else False,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_odd_row,
-                ),
-                csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=schema,
-                    null_values=[""],
-                    strings_can_be_null=True,
-                    quoted_strings_can_be_null=False,
-                ),
-            )
-        except pa.ArrowInvalid as error:
-            self.check_quotes(raw)
-            raise (
-                self._ragged(raw, ragged[0])
-                if ragged
-                else DataError(f"Cannot read {self.file.name} as CSV: {error}")
-            ) from None
-        # An unclosed quote puts a line break into a cell, unless it is on the file's last line.
-        is_quoted = dialect.encode(dialect.quote) in raw
-        if is_quoted and (_may_hold_line_break(table) or not utf8.endswith((b"\n", b"\r"))):
-            self.check_quotes(raw)
-        return as_batch(table.slice(0, len(table) if utf8 else 0)), blank_lines
+            filled = units[np.repeat(~is_blank, np.diff(stops, prepend=0))].tobytes()
+            try:
+                cells = self._read_cells(filled, on_ragged_row)
+            except pa.ArrowInvalid as error:
+                if not ragged:
+                    raise DataError(f"Cannot read {self.file.name} as CSV: {error}") from None
+                self._check_no_rows_are_swallowed(utf8, list)
+                row = ragged[0]
+                raise self._error_at(
+                    utf8,
+                    int(np.append(0, stops)[record[row.number - 1]]),
+                    f"{row.actual_columns} cells where the table has {row.expected_columns}: "
+                    f"{quoted(row.text)}. Mend the row, or check --delimiter and --skip-lines",
+                ) from None
+        sample = cells.slice(0, _SAMPLE_ROWS)
+        self._check_no_rows_are_swallowed(utf8, lambda: as_rows(sample))
+        return cells, record, len(stops)
+
+    def _read_cells(
+        self, utf8: bytes, on_ragged_row: Callable[[Any], str] | None
+    ) -> pa.RecordBatch:
+        """Parse standard CSV with Arrow, which passes over empty lines."""
+        names = [str(index) for index in range(self.width)]
+        table = csv.read_csv(
+            # Arrow refuses an empty text.
+            pa.BufferReader(utf8 or b"\n"),
+            csv.ReadOptions(use_threads=False, block_size=len(utf8) + 2, column_names=names),
+            csv.ParseOptions(
+                delimiter=self.dialect.delimiter,
+                quote_char=self.dialect.quote,
+                newlines_in_values=True,
+                invalid_row_handler=on_ragged_row,
+            ),
+            csv.ConvertOptions(
+                check_utf8=False,
+                column_types=pa.schema(dict.fromkeys(names, pa.string())),
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
+            ),
+        )
+        return as_batch(table)
 
     def _as_utf8(self, raw: bytes) -> bytes:
+        """Return the same lines in UTF-8, with no spaces around the delimiters."""
         dialect = self.dialect
         if not (raw.isascii() and dialect.encoding == "utf-8"):
-            try:
-                text = raw.decode(dialect.encoding)
-            except UnicodeDecodeError as error:
-                raise self.error_at(
-                    error.start, f"the bytes are not {dialect.encoding}. Name the right --encoding"
-                ) from None
+            text = csv_lines.decode(raw, self.file, dialect, self.start)
             raw = raw if dialect.encoding == "utf-8" else text.encode()
         return records.without_padding(raw, dialect) if dialect.padded or dialect.runs else raw
 
-    def check_quotes(self, raw: bytes) -> None:
-        units = self.dialect.units(raw)
-        if (position := records.unclosed_quote(units, self.dialect)) is not None:
+    def _standard_dialect(self) -> Dialect:
+        return Dialect(delimiter=self.dialect.delimiter, quote=self.dialect.quote)
+
+    def _check_quotes_are_closed(self, utf8: bytes) -> None:
+        if (position := records.unclosed_quote(_units(utf8), self.dialect)) is not None:
             problem = "a quote opens here and is never closed. Close it, or double it inside quotes"
-            raise self.error_at(position * units.itemsize, problem)
+            raise self._error_at(utf8, position, problem)
 
-    def _ragged(self, raw: bytes, row: Any) -> DataError:
-        units = self.dialect.units(raw)
-        starts = np.append(0, records.record_bounds(units, self.dialect)[1])
-        return self.error_at(
-            int(starts[min(row.number, len(starts)) - 1]) * units.itemsize,
-            f"{row.actual_columns} cells where the table has {row.expected_columns}: "
-            f"{quoted(row.text)}. Mend the row, or check --delimiter and --skip-lines",
-        )
+    def _check_no_rows_are_swallowed(
+        self, utf8: bytes, other_rows: Callable[[], Sequence[Sequence[str]]]
+    ) -> None:
+        if self.dialect.quote.encode() not in utf8:
+            return
+        dialect = replace(self.dialect, backslash=False)
+        if found := find_swallowed_rows(utf8, dialect, self.width, other_rows):
+            problem = (
+                f"a quote opens here and takes in the next {found.last_line - found.first_line:,} "
+                "lines, which look like rows. Remove it, or quote that cell and double its quote"
+            )
+            raise csv_lines.error_at(
+                self.file, self.dialect, self.start, problem, lines_below=found.first_line
+            )
 
-    def error_at(self, offset: int, problem: str) -> DataError:
-        """An error that names the line of the piece's byte `offset`."""
-        line, left, last_unit = 1, self.start + offset, 0
-        with self.file.stream() as stream:
-            while left > 0 and len(
-                units := self.dialect.units(stream.read(min(left, _COUNT_BYTES)))
-            ):
-                split_crlf = last_unit == ord("\r") and units[0] == ord("\n")
-                line += len(records.line_ends(units)) - int(split_crlf)
-                left, last_unit = left - _COUNT_BYTES, units[-1]
-        return DataError(f"{self.file.name}, line {line}: {problem}.")
-
-
-def _may_hold_line_break(table: pa.Table) -> bool:
-    cells = (text_bytes(chunk).to_pybytes() for column in table.columns for chunk in column.chunks)
-    return any(b"\n" in text or b"\r" in text for text in cells)
+    def _error_at(self, utf8: bytes, position: int, problem: str) -> DataError:
+        """Return an error that names the line of `position` in the piece's converted text."""
+        n_lines = records.count_line_ends(_units(utf8)[:position])
+        return csv_lines.error_at(self.file, self.dialect, self.start, problem, lines_below=n_lines)
 
 
-def _rows_equal(cells: pa.RecordBatch, wanted: Any) -> np.ndarray:
-    """The rows whose cells are `wanted`, outer blanks aside."""
-    rows = None
+def as_rows(cells: pa.RecordBatch) -> list[tuple[str, ...]]:
+    """Return a few parsed rows as Python strings."""
+    return list(zip(*(column.fill_null("").to_pylist() for column in cells.columns), strict=True))
+
+
+def _units(utf8: bytes) -> Units:
+    return np.frombuffer(utf8, np.uint8)
+
+
+def _rows_equal(cells: pa.RecordBatch, wanted: Sequence[str]) -> Positions:
+    """Return the rows whose cells are `wanted`, outer blanks aside."""
+    rows = np.arange(len(cells))
     for column, value in zip(cells.columns, wanted, strict=True):
-        left = column if rows is None else column.take(rows)
+        left = column if len(rows) == len(cells) else column.take(rows)
         same = pc.equal(pc.utf8_trim(left, BLANKS + BOM), value.strip(BLANKS))
-        found = np.flatnonzero(same.fill_null(not value.strip()).to_numpy(zero_copy_only=False))
-        rows = found if rows is None else rows[found]
+        rows = rows[same.fill_null(not value.strip()).to_numpy(zero_copy_only=False)]
         if not len(rows):
             break
-    assert rows is not None
     return rows

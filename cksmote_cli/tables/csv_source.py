@@ -1,224 +1,215 @@
-"""Open CSV files as one table: settle the dialect and header, then cut each file into pieces."""
+"""Open CSV files as one table: settle the dialect and the columns, then examine each file."""
 
-import io
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.settings import ReadOptions
-from cksmote_cli.tables import records, sniffing
-from cksmote_cli.tables.csv_piece import BLANKS, CsvPiece
-from cksmote_cli.tables.dialect import BOM, MAX_COLUMNS, MAX_RECORD_BYTES, Dialect, codec_for
-from cksmote_cli.tables.header import Layout, find_layout, is_totals, split_rows
+from cksmote_cli.tables import csv_parts, sniffing, totals
+from cksmote_cli.tables.csv_lines import Head, read_head
+from cksmote_cli.tables.csv_piece import CsvPiece
+from cksmote_cli.tables.dialect import MAX_COLUMNS, Dialect
+from cksmote_cli.tables.encoding import choose_encoding
+from cksmote_cli.tables.header import UNITS, Layout, find_layout, split_rows, table_width
 from cksmote_cli.tables.inputs import InputFile
-from cksmote_cli.tables.location import failing_as
-from cksmote_cli.tables.table import Table, piece_bytes, unique_names
+from cksmote_cli.tables.table import Table, unique_names
 from cksmote_cli.tasks import Mapper
 
-_HEAD_BYTES = 1 << 16
-_HEAD_LINES = 30
-_TOO_LONG = f"a record is over the limit of {MAX_RECORD_BYTES >> 20} MB, or a quote is never closed"
 _DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 _LINE_END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
+# A part with fewer rows says too little about its delimiter to contradict the others.
+_MIN_ROWS_TO_DISAGREE = 3
+
+
+class Opening(NamedTuple):
+    """Where a row above the data takes the cell of an added column, after `n_empty` others."""
+
+    offset: int
+    n_empty: int
+    is_header: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class CsvTable(Table):
-    """`preamble` is the first file up to its data.
-
-    An added column puts a cell at each of its `openings`: an offset, the empty cells that must
-    come first, and whether this is the header.
-    """
+    """`preamble` is the first file up to its data, and `openings` are offsets into it."""
 
     dialect: Dialect
     preamble: bytes
-    openings: list[tuple[int, int, bool]]
-
-
-@dataclass(frozen=True)
-class _Head:
-    """A file's first lines, without the byte order mark."""
-
-    mark: str
-    lines: list[str]
-    encoding: str
-
-    def offset(self, line: int, strip: str = "") -> int:
-        return len(
-            (self.mark + "".join(self.lines[:line])).rstrip(strip).encode(self.encoding, "replace")
-        )
+    openings: list[Opening]
 
 
 def open_csv(name: str, files: list[InputFile], options: ReadOptions, mapper: Mapper) -> CsvTable:
-    first = files[0]
-    encoding = options.encoding or sniffing.guess_encoding(
-        mapper(sniffing.encoding_evidence, files)
-    )
-    if encoding is None:
-        raise DataError(
-            f"{first.name} is neither Parquet nor text. If it is text, give --encoding."
-        )
-    head = _read_head(first, codec_for(encoding, first.read(0, 4)), options.skip_lines or 0)
-    if not "".join(head.lines[options.skip_lines :]).strip(BLANKS):
-        raise DataError(
-            f"{first.name} is empty" + " below --skip-lines" * bool(options.skip_lines) + "."
-        )
-    dialect = sniffing.sniff_dialect(
-        head.lines[options.skip_lines :], head.encoding, options.delimiter
-    )
-    layout = find_layout(head.lines, dialect, options)
-    if layout is None:
+    """Return the table that the files hold together."""
+    encoding = choose_encoding(files, options.encoding, mapper)
+    first, dialect = _common_dialect(files, encoding, options, mapper)
+    head = read_head(first, encoding, options.skip_lines or 0)
+    rows = split_rows(head.lines, dialect)
+    if not rows:
         raise DataError(f"{first.name} holds nothing but separators.")
+    _check_width(first, table_width(rows))
+    layout = find_layout(rows, table_width(rows), options)
     width = len(layout.names)
-    if width > MAX_COLUMNS:
-        raise DataError(f"{first.name} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    body = "".join(head.lines[layout.data_line :])
-    dialect = replace(dialect, quoted=sniffing.quoted_columns(body, dialect, width))
+    _check_width(first, width)
+    dialect = sniffing.with_quoting_habits(dialect, "".join(head.lines[layout.data_line :]), width)
 
     names = layout.names + [key for key, _ in first.partition]
     schema = pa.schema([(name, pa.string()) for name in unique_names(names)])
-    blank = CsvPiece(
-        first, dialect, schema, tuple(layout.names) if layout.header else None, 0, 0, 0
-    )
-    if layout.header:
-        start = head.offset(layout.header.first_line)
-        replace(blank, start=start).check_quotes(first.read(start, head.offset(layout.data_line)))
-    cuts = mapper(partial(_cut, blank, layout), files)
+    template = CsvPiece(first, dialect, schema, _header_rows(layout))
+    examine = partial(csv_parts.examine, csv_parts.FirstPart(template, layout), options)
+    pieces, notes = _all_pieces(list(mapper(examine, files)), mapper)
     return CsvTable(
         name=name,
         schema=schema,
-        pieces=[piece for pieces in cuts for piece in pieces],
+        pieces=pieces,
         given_names=names if layout.header else None,
         untyped=True,
         partition_columns=frozenset(range(width, len(names))),
         description=_describe(dialect, layout, head),
+        notes=tuple(notes),
         dialect=dialect,
-        preamble=first.read(0, head.offset(layout.data_line)),
+        preamble=first.read(0, head.offsets[layout.data_line]),
         openings=list(_openings(head, dialect, layout)),
     )
 
 
-def _openings(head: _Head, dialect: Dialect, layout: Layout) -> Iterator[tuple[int, int, bool]]:
-    width = len(layout.names)
-    for row in layout.above:
-        if row is layout.header:
-            # A separator may end the header and not the rows, or the rows and not the header.
-            is_long = len(row.cells) > width and not row.cells[-1].strip()
-            is_short = len(row.cells) < width and not layout.names[-1]
-            yield (
-                head.offset(row.stop_line, "\r\n" + dialect.separator * is_long),
-                int(is_short),
-                True,
+def _check_width(file: InputFile, width: int | None) -> None:
+    if width and width > MAX_COLUMNS:
+        raise DataError(f"{file.name} has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
+def _common_dialect(
+    files: list[InputFile], encoding: str, options: ReadOptions, mapper: Mapper
+) -> tuple[InputFile, Dialect]:
+    """Return the first file that is not blank, and a dialect that reads every file rightly.
+
+    Parts may look different without being so: only some may have a cell with an escaped quote.
+    """
+    sniffed = zip(files, mapper(partial(_sniff, encoding, options), files), strict=True)
+    own = [(file, dialect) for file, dialect in sniffed if dialect]
+    if not own:
+        where = " below --skip-lines" if options.skip_lines else ""
+        raise DataError(f"{files[0].name} is empty{where}.")
+    first, first_dialect = own[0]
+    choices = list(dict.fromkeys(replace(each, line_end=first_dialect.line_end) for _, each in own))
+    if len(choices) == 1:
+        return first, first_dialect
+    usable = choices
+    fitting = mapper(partial(_fitting_dialects, choices, options), own)
+    for (file, dialect), fits in zip(own, fitting, strict=True):
+        if not any(choice in fits for choice in usable):
+            raise DataError(
+                f"{file.name} has another dialect ({_spelling(dialect)}) than the parts before it "
+                f"({_spelling(usable[0])}). Save all parts in the same way."
             )
-        elif len(row.cells) == width:
-            yield head.offset(row.stop_line, "\r\n"), 0, False
+        usable = [choice for choice in usable if choice in fits]
+    return first, usable[0]
 
 
-def _read_head(file: InputFile, encoding: str, n_skipped: int) -> _Head:
-    size = _HEAD_BYTES
-    while True:
-        raw = file.read(0, size)
-        text = raw.decode(encoding, "replace")
-        lines = io.StringIO(text.removeprefix(BOM), newline="").readlines()
-        if len(raw) == size:
-            lines.pop()  # cut short
-        if (
-            len(raw) < size
-            or len(lines) >= n_skipped + _HEAD_LINES
-            or (size >= 4 << 20 and lines[n_skipped + 1 :])
-        ):
-            return _Head(BOM * text.startswith(BOM), lines, encoding)
-        if size > 2 * MAX_RECORD_BYTES:
-            raise DataError(f"{file.name}, line {len(lines) + 1}: {_TOO_LONG}.")
-        size *= 4
+def _sniff(encoding: str, options: ReadOptions, file: InputFile) -> Dialect | None:
+    """Return the file's own dialect, or None if it is blank."""
+    head = read_head(file, encoding, options.skip_lines or 0)
+    if head.is_blank:
+        return None
+    _check_width(file, sniffing.hopeless_width(head.lines, options.delimiter))
+    return sniffing.sniff_dialect(head.lines, encoding, options.delimiter)
 
 
-def _cut(blank: CsvPiece, layout: Layout, file: InputFile) -> list[CsvPiece]:
-    """The pieces of one file. A compressed one cannot be entered midway, so it is one piece."""
-    dialect, blank = blank.dialect, replace(blank, file=file)
-    head = _read_head(file, dialect.encoding, layout.data_line)
-    data_line = _data_line(head, dialect, layout, file)
-    start = head.offset(data_line)
-    cuts, tail = [start], b""
-    size = piece_bytes(len(blank.schema))
-    with failing_as(f"read {file.name}"), file.stream() as stream:
-        stream.read(start)
-        while block := stream.read(size):
-            # The last records stay in `tail`, to be searched for a totals row.
-            if len(tail) >= size and (n_bytes := records.whole_records(tail, dialect)):
-                if block.strip(BLANKS.encode() + b"\0" + dialect.delimiter.encode()):
-                    cuts.append(cuts[-1] + n_bytes)
-                    tail = tail[n_bytes:]
-            elif len(tail) > MAX_RECORD_BYTES:
-                raise blank.error_at(cuts[-1], _TOO_LONG)
-            tail += block
-    if file.compression:
-        cuts, tail = cuts[:1], file.read(start, cuts[-1] + len(tail))
-    rows_stop, stop = _tail_stops(tail, dialect, head.lines[data_line:])
-    stops = [(cut, cut) for cut in cuts[1:]] + [(cuts[-1] + rows_stop, cuts[-1] + stop)]
+def _fitting_dialects(
+    choices: list[Dialect], options: ReadOptions, part: tuple[InputFile, Dialect]
+) -> list[Dialect]:
+    """Return those of `choices` that give the cells which the part's own dialect gives."""
+    file, own = part
+    lines = read_head(file, own.encoding, options.skip_lines or 0).lines
+    rows = split_rows(lines, own)
+    n_rows = sum(len(row.cells) > 1 and not row.cells[0].startswith("#") for row in rows)
+    is_unsure = n_rows < _MIN_ROWS_TO_DISAGREE
     return [
-        replace(blank, start=start, rows_stop=rows_stop, stop=stop)
-        for start, (rows_stop, stop) in zip(cuts, stops, strict=True)
-        if stop > start
+        choice
+        for choice in choices
+        if (is_unsure and choice.delimiter != own.delimiter) or split_rows(lines, choice) == rows
     ]
 
 
-def _data_line(head: _Head, dialect: Dialect, layout: Layout, file: InputFile) -> int:
-    """Every part begins as the first one does."""
-    if layout.header is None or not head.lines:
-        return layout.data_line
-    found = split_rows(head.lines[: layout.header.stop_line], dialect, layout.header.first_line)
-    cells = [cell.strip() for row in found for cell in row.cells]
-    if cells != [cell.strip() for cell in layout.header.cells]:
-        raise DataError(
-            f"{file.name} has other columns than the first part: {quoted(', '.join(cells))}. "
-            "All parts need the same header."
-        )
-    return layout.data_line
+def _header_rows(layout: Layout) -> tuple[tuple[str, ...], ...]:
+    if layout.header is None:
+        return ()
+    units = [row.cells for row, reason in layout.skipped if reason == UNITS]
+    rows = [layout.names, *units]
+    return tuple(tuple(cells) for cells in rows if len(cells) == len(layout.names))
 
 
-def _tail_stops(tail: bytes, dialect: Dialect, first_lines: list[str]) -> tuple[int, int]:
-    """Where, in a file's last bytes, the data rows stop, and where all but blank lines stop."""
-    unit = len(dialect.encode("\n"))
-    if len(tail) % unit:
-        return len(tail), len(tail)  # cut in the middle of a character, which parsing reports
-    window = tail[-_HEAD_BYTES:]
-    text = window.decode(dialect.encoding, "replace")
-
-    def from_end(rest: str) -> int:
-        return len(tail) - len(rest.encode(dialect.encoding, "replace"))
-
-    filled = text.rstrip(BLANKS)
-    blank_lines = io.StringIO(text[len(filled) :], newline="").readlines()[bool(filled) :]
-    stop = from_end("".join(blank_lines))
-    lines = io.StringIO(text.rstrip(BLANKS + dialect.delimiter), newline="").readlines()
-    if (
-        not lines
-        or lines[-1].count(dialect.quote) % 2
-        or not is_totals(next(dialect.split_lines(lines[-1:])))
-    ):
-        return stop, stop
-    # Where other rows begin with that word too, it is a value like any other.
-    word = next(cell.strip() for cell in next(dialect.split_lines(lines[-1:])) if cell.strip())
-    others = (first_lines if len(window) < len(tail) else []) + lines[:-1]
-    if any(word in map(str.strip, cells) for cells in dialect.split_lines(others)):
-        return stop, stop
-    return from_end(text[len("".join(lines[:-1])) :]), stop
+def _all_pieces(parts: list[csv_parts.Part], mapper: Mapper) -> tuple[list[CsvPiece], list[str]]:
+    """Return the table's pieces with each totals row set apart, and notes for the report."""
+    pieces: list[CsvPiece] = []
+    notes = []
+    skipped: Counter[str] = Counter()
+    for part in parts:
+        skipped += part.skipped
+        own = part.pieces
+        if row := part.last_row:
+            above, rest = csv_parts.split_at_last_row(part)
+            # The last part may end in the totals of all parts.
+            scopes = [above, pieces + above] if pieces and part is parts[-1] else [above]
+            if any(totals.holds_sums(row, scope, mapper) for scope in scopes):
+                own = above + rest
+                skipped[totals.TOTALS_ROWS] += 1
+            elif row.word:
+                notes.append(
+                    f"The last row of {rest[0].file.name} says {quoted(row.word)} but does not "
+                    "hold the sums of its columns, so it is data."
+                )
+        pieces += own
+    if pieces:
+        pieces[0] = replace(pieces[0], also_skipped=skipped)
+    return pieces, notes
 
 
-def _describe(dialect: Dialect, layout: Layout, head: _Head) -> dict[str, str]:
-    delimiter = _DELIMITER_NAMES.get(dialect.delimiter, repr(dialect.delimiter))
+def _openings(head: Head, dialect: Dialect, layout: Layout) -> Iterator[Opening]:
+    """Yield an opening for the header and for each other full row above the data, in order."""
+    width = len(layout.names)
+    above = [row for row, _ in layout.skipped if len(row.cells) == width]
+    if layout.header:
+        above.append(layout.header)
+    for row in sorted(above, key=lambda row: row.first_line):
+        # A separator may end the header and not the rows, or the rows and not the header.
+        is_long = len(row.cells) > width and not row.cells[-1].strip()
+        is_short = len(row.cells) < width and not layout.names[-1]
+        line = head.lines[row.stop_line - 1]
+        cells = line.rstrip("\r\n" + (dialect.separator if is_long else ""))
+        offset = head.offsets[row.stop_line] - len(dialect.encode(line[len(cells) :]))
+        yield Opening(offset, int(is_short), row is layout.header)
+
+
+def _delimiter_name(dialect: Dialect) -> str:
+    if dialect.runs:
+        return "spaces"
+    name = _DELIMITER_NAMES.get(dialect.delimiter, repr(dialect.delimiter))
+    return f"{name} and space" if dialect.padded else name
+
+
+def _quote_name(dialect: Dialect) -> str:
+    return f"{dialect.quote} with backslash escapes" if dialect.backslash else dialect.quote
+
+
+def _spelling(dialect: Dialect) -> str:
+    return f"delimiter {_delimiter_name(dialect)}, quote {_quote_name(dialect)}"
+
+
+def _describe(dialect: Dialect, layout: Layout, head: Head) -> dict[str, str]:
+    header = layout.header
     described = {
         "format": "CSV",
-        "encoding": dialect.encoding + " with BOM" * bool(head.mark),
-        "delimiter": "spaces" if dialect.runs else delimiter + " and space" * dialect.padded,
-        "quote": dialect.quote + " with backslash escapes" * dialect.backslash,
+        "encoding": f"{dialect.encoding} with BOM" if head.has_bom else dialect.encoding,
+        "delimiter": _delimiter_name(dialect),
+        "quote": _quote_name(dialect),
         "line end": _LINE_END_NAMES[dialect.line_end],
-        "header": f"line {layout.header.first_line + 1}" if layout.header else "none",
+        "header": f"line {head.numbers[header.first_line] + 1}" if header else "none",
     }
-    if layout.n_skipped:
-        described["lines skipped above the data"] = str(layout.n_skipped)
+    if n_skipped := head.numbers[0] + len(layout.skipped):
+        described["lines skipped above the data"] = str(n_skipped)
     return described

@@ -2,28 +2,42 @@
 
 import codecs
 import csv
+import io
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cksmote_cli.errors import UsageError
 
 BOM = "\ufeff"
+BLANKS = " \t\r\n\x1a"  # with the end-of-file mark of DOS
 # Far above real use, and low enough to refuse a file that is not a table before memory runs out.
 MAX_COLUMNS = 10_000
 MAX_RECORD_BYTES = 16 << 20
+TOO_LONG = f"a record is over the limit of {MAX_RECORD_BYTES >> 20} MB, or a quote is never closed"
+
+# Text as an array of bytes, or for UTF-16 and UTF-32, of wider code units.
+Units = NDArray[np.unsignedinteger[Any]]
 
 csv.field_size_limit(max(csv.field_size_limit(), 4 * MAX_RECORD_BYTES))
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """`padded`: a space follows each delimiter. `runs`: any run of blanks is one delimiter.
+    """The encoding, delimiter and quoting of a CSV file.
 
-    `quoted` has an entry for each column whose cells are always quoted, with the values that
-    stand bare all the same (R's NA). `encoding` never writes a byte order mark of its own.
+    Attributes:
+        encoding: A codec that never writes a byte order mark of its own.
+        backslash: Inside quotes, a backslash escapes a quote or another backslash.
+        padded: A space follows each delimiter.
+        runs: Any run of spaces and tabs is one delimiter.
+        quoted: An entry for each column whose cells are always quoted, with the values that
+            stand bare all the same (R's NA).
+        bare_quotes: A cell such as `"Hi" she said` is written as it is, not quoted again.
     """
 
     encoding: str = "utf-8"
@@ -34,35 +48,70 @@ class Dialect:
     runs: bool = False
     line_end: str = "\n"
     quoted: tuple[tuple[int, tuple[str, ...]], ...] = ()
+    bare_quotes: bool = False
 
     @property
     def separator(self) -> str:
-        return self.delimiter + " " * self.padded
+        return self.delimiter + " " if self.padded else self.delimiter
 
     def encode(self, text: str) -> bytes:
         return text.encode(self.encoding)
 
-    def units(self, raw: bytes) -> np.ndarray:
-        """`raw` as code units, in which delimiters, quotes and line ends have their ASCII value."""
+    def units(self, raw: bytes) -> Units:
+        """Return `raw` as code units: delimiters, quotes and line ends have their ASCII value."""
         newline = self.encode("\n")
         unit = np.dtype(f"{'<' if newline[0] else '>'}u{len(newline)}")
         return np.frombuffer(raw, unit, len(raw) // unit.itemsize)
 
     def split_lines(self, lines: Iterable[str]) -> Any:
-        """A `csv.reader` over a few lines; whole files go through Arrow."""
+        """Return a `csv.reader` over a few lines; whole files go through Arrow."""
         if self.runs:
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        text = self.with_standard_quotes("".join(lines))
         return csv.reader(
-            lines,
+            io.StringIO(text, newline=""),
             delimiter=self.delimiter,
             quotechar=self.quote,
-            escapechar="\\" if self.backslash else None,
             skipinitialspace=self.padded or self.runs,
         )
 
+    def quoted_cells(self) -> re.Pattern[str]:
+        """Return a pattern for a cell that starts with a quote.
+
+        Its groups are the text inside the quotes and any text after the closing one.
+        """
+        quote, delimiter = re.escape(self.quote), re.escape(self.delimiter)
+        at_cell_start = rf"(?<![^{delimiter}\r\n]{quote})"
+        if self.padded:
+            at_cell_start = f"(?:{at_cell_start}|(?<={delimiter} {quote}))"
+        text = rf"[^{quote}\\]++|\\." if self.backslash else f"[^{quote}]++"
+        inside = f"(?:{text}|{quote}{quote})*+"
+        return re.compile(rf"{quote}{at_cell_start}({inside}){quote}([^{delimiter}\r\n]*)", re.S)
+
+    def with_standard_quotes(self, text: str) -> str:
+        """Return the records in `text` with their cells quoted as RFC 4180 has it.
+
+        Parsers take a backslash for an escape outside quotes too, and drop the quotes of a cell
+        such as `"Hi" she said`. Rewriting such cells first keeps every character.
+        """
+        quote = self.quote
+        doubled = quote + quote
+        escape = re.compile(rf"\\([\\{quote}])")
+
+        def rewrite(cell: re.Match[str]) -> str:
+            inside, after = cell.groups()
+            if after.strip(BLANKS):
+                return quote + cell[0].replace(quote, doubled) + quote
+            if self.backslash and "\\" in inside:
+                inside = escape.sub(lambda found: found[1].replace(quote, doubled), inside)
+                return quote + inside + quote + after
+            return cell[0]
+
+        return self.quoted_cells().sub(rewrite, text)
+
 
 def codec_for(encoding: str, start: bytes) -> str:
-    """The codec that reads a file beginning with `start` and leaves its byte order mark as text."""
+    """Return the codec for a file that begins with `start`. It keeps a byte order mark as text."""
     try:
         name = codecs.lookup(encoding).name
         if name in ("utf-16", "utf-32"):

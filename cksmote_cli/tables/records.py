@@ -6,8 +6,12 @@ All functions take code units that begin at the start of a record.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cksmote_cli.tables.dialect import Dialect
+from cksmote_cli.tables.dialect import BLANKS, Dialect, Units
+
+Positions = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 _LF, _CR, _SPACE, _TAB, _BACKSLASH = b"\n\r \t\\"
 # A block's last record is sought in this many units, unless their quotes leave it in doubt.
@@ -22,13 +26,13 @@ class Quotes:
     other odd one leaves no cell open: it either closes one or is plain text, as in 5'8".
     """
 
-    starts: np.ndarray
-    stops: np.ndarray
-    flips: np.ndarray
-    open_after: np.ndarray
+    starts: Positions
+    stops: Positions
+    flips: Mask
+    open_after: Mask
 
     @classmethod
-    def find(cls, units: np.ndarray, dialect: Dialect) -> "Quotes":
+    def find(cls, units: Units, dialect: Dialect) -> "Quotes":
         at = np.flatnonzero(units == ord(dialect.quote))
         if dialect.backslash:
             at = np.setdiff1d(at, _odd_runs(np.flatnonzero(units == _BACKSLASH))[1])
@@ -40,34 +44,68 @@ class Quotes:
         since_reset = n_flips - np.maximum.accumulate(np.where(flips, 0, n_flips))
         return cls(starts, stops, flips, since_reset % 2 == 1)
 
-    def outside(self, positions: np.ndarray) -> np.ndarray:
-        """Those of `positions` that lie in no quoted cell."""
+    def outside(self, positions: Positions) -> Positions:
+        """Return those of `positions` that lie in no quoted cell."""
         inside = np.append(False, self.open_after)[np.searchsorted(self.starts, positions)]
         return np.asarray(positions[~inside])
 
 
-def _odd_runs(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The starts and stops of the odd-length runs of consecutive positions."""
+def _odd_runs(positions: Positions) -> tuple[Positions, Positions]:
+    """Return the starts and stops of the odd-length runs of consecutive positions."""
     starts = positions[np.diff(positions, prepend=-2) > 1]
     stops = positions[np.diff(positions, append=positions[-1:] + 2) > 1] + 1
     odd = (stops - starts) % 2 == 1
     return starts[odd], stops[odd]
 
 
-def _is_border(units: np.ndarray, dialect: Dialect) -> np.ndarray:
+def _is_border(units: Units, dialect: Dialect) -> Mask:
     border = (units == ord(dialect.delimiter)) | (units == _LF) | (units == _CR)
     return np.asarray(border | (units == _TAB) if dialect.runs else border)
 
 
-def line_ends(units: np.ndarray) -> np.ndarray:
-    """The position of the last unit of each LF, CRLF or CR, quoted or not."""
+def line_ends(units: Units) -> Positions:
+    """Return the position of the last unit of each LF, CRLF or CR, quoted or not."""
     at = np.flatnonzero((units == _LF) | (units == _CR))
     following = units[np.minimum(at + 1, len(units) - 1)]
     return np.asarray(at[(units[at] == _LF) | (following != _LF)])
 
 
-def record_bounds(units: np.ndarray, dialect: Dialect) -> tuple[np.ndarray, np.ndarray]:
-    """Where each record's cells stop, and where its line end stops."""
+def count_line_ends(units: Units) -> int:
+    """Return how many LF, CRLF and CR there are, several times faster than `line_ends` does."""
+    is_lf, is_cr = units == _LF, units == _CR
+    n_ends = np.count_nonzero(is_lf)
+    if is_cr.any():
+        n_ends += np.count_nonzero(is_cr) - np.count_nonzero(is_cr[:-1] & is_lf[1:])
+    return int(n_ends)
+
+
+def is_filled(units: Units, blanks: str) -> Mask:
+    """Return whether each unit is something other than one of the characters in `blanks`."""
+    filled = np.ones(len(units), bool)
+    for character in blanks:
+        filled &= units != ord(character)
+    return filled
+
+
+def blank_records(units: Units, stops: Positions, blanks: str = BLANKS) -> Mask:
+    """Return whether each of the records that end at `stops` holds nothing but `blanks`."""
+    starts = np.append(0, stops)[:-1]
+    return np.asarray(~np.logical_or.reduceat(is_filled(units, blanks), starts))
+
+
+def has_standard_quotes(units: Units, dialect: Dialect) -> bool:
+    """Return whether every quote opens a cell, closes one, or is doubled inside one."""
+    quote = ord(dialect.quote)
+    at = np.flatnonzero(units == quote)
+    if len(at) % 2:
+        return False
+    # At either end of the text, clipping makes a quote its own neighbour, which passes.
+    before, after = units.take(at[::2] - 1, mode="clip"), units.take(at[1::2] + 1, mode="clip")
+    return all((_is_border(side, dialect) | (side == quote)).all() for side in (before, after))
+
+
+def record_bounds(units: Units, dialect: Dialect) -> tuple[Positions, Positions]:
+    """Return where each record's cells stop, and where its line end stops."""
     last = Quotes.find(units, dialect).outside(line_ends(units))
     is_crlf = (last > 0) & (units[last] == _LF) & (units[last - 1] == _CR)
     cell_stops, stops = last - is_crlf, last + 1
@@ -77,7 +115,7 @@ def record_bounds(units: np.ndarray, dialect: Dialect) -> tuple[np.ndarray, np.n
 
 
 def whole_records(raw: bytes, dialect: Dialect) -> int:
-    """How many bytes of `raw` are records that have ended; 0 if none has."""
+    """Return how many bytes of `raw` are records that have ended; 0 if none has."""
     units = dialect.units(raw)
     is_quoted = dialect.encode(dialect.quote) in raw
     for start in (max(len(units) - _TAIL_UNITS, 0), 0):
@@ -96,8 +134,8 @@ def whole_records(raw: bytes, dialect: Dialect) -> int:
     return 0
 
 
-def unclosed_quote(units: np.ndarray, dialect: Dialect) -> int | None:
-    """The position of a quote that opens a cell which never properly ends.
+def unclosed_quote(units: Units, dialect: Dialect) -> int | None:
+    """Return the position of a quote that opens a cell which never properly ends.
 
     Left alone, it swallows rows: either all that follow, or those up to the next quoted cell,
     whose opening quote then seems to close it in the middle of a cell.
@@ -115,7 +153,7 @@ def unclosed_quote(units: np.ndarray, dialect: Dialect) -> int | None:
 
 
 def without_padding(utf8: bytes, dialect: Dialect) -> bytes:
-    """The same records with bare delimiters, which is the only spelling that Arrow reads."""
+    """Return the same records with bare delimiters, the only spelling that Arrow reads."""
     units = np.frombuffer(utf8, np.uint8)
     quotes = Quotes.find(units, dialect)
     keep = np.ones(len(units), bool)

@@ -2,18 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import dropwhile, islice
+from typing import NamedTuple
 
+import numpy as np
+
+from cksmote_cli.columns.grammar import is_missing, is_number
 from cksmote_cli.errors import UsageError
-from cksmote_cli.tables.dialect import Dialect
-from cksmote_cli.tables.inputs import InputFile
-from cksmote_cli.tables.location import failing_as
+from cksmote_cli.tables.dialect import BLANKS, MAX_COLUMNS, Dialect
 
-SEP_LINE = re.compile(r'"?sep=(.)"?[\t;,]*\r?\n?$', re.IGNORECASE)
-NUMBER = re.compile(r"[-+]?[$€£]?(\d[\d.,\u00a0\u202f]*\d|\d\.?|[.,]\d+)([eE][-+]?\d+)?\s?[%€]?$")
-
+_SEP_LINE = re.compile(r'"?sep=(.)"?[\t;,]*\r?\n?$', re.IGNORECASE)
 _DELIMITERS = "\t;|,"  # in order of trust: a comma is the likeliest to be part of a cell
 _NAMED_DELIMITERS = {
     "tab": "\t",
@@ -23,131 +23,153 @@ _NAMED_DELIMITERS = {
     "semicolon": ";",
     "pipe": "|",
 }
+# Enough rows and cells to judge a dialect on.
 _JUDGED_ROWS = 200
 _JUDGED_CELLS = 2000
-_EVIDENCE_BYTES = 1 << 16
-_EVIDENCE_BLOCKS, _EVIDENCE_LINES = 8, 1000
-_WORD_BREAKS = bytes.maketrans(b',;"', b"   ")
-_SCAN_BYTES = 1 << 20
-_WIDE_CHARACTERS = re.compile(rb"(\0[^\0]){2}|\0\0\0[^\0]\0\0\0")
+# Spaces are mostly part of cells, so beside another delimiter their evidence counts for less.
+_SPACE_WEIGHT = 0.6
+# Other readers take 'yes' with its quotes, so single quotes must explain twice as much.
+_SINGLE_QUOTE_WEIGHT = 0.5
+# A file is padded if a space follows this share of its delimiters.
+_PADDED_SHARE = 0.75
+# Splitting lines with more cells than this is slow, so they are counted first.
+_FAR_TOO_MANY_CELLS = 5 * MAX_COLUMNS
+_QUOTED_TEXT = re.compile(r'"[^"]*"')
 
 
-def encoding_evidence(file: InputFile) -> bytes:
-    """The file's distinct words that are not plain ASCII, however far down they are.
+class _Fit(NamedTuple):
+    """How well a dialect explains some lines, with the weightiest evidence first."""
 
-    A table is mostly digits and repeats, which would drown what its few accents have to say.
-    """
-    words: dict[bytes, None] = {}
-    with failing_as(f"read {file.name}"), file.stream() as stream:
-        block = stream.read(_SCAN_BYTES)
-        if _WIDE_CHARACTERS.search(block, 0, 256):
-            return bytes(block[:_EVIDENCE_BYTES])
-        # The first words, usually column names, hint at the language.
-        context = b" ".join(re.findall(rb"[A-Za-z]{2,}", block[:200])[:12])
-        n_blocks = 0
-        while block and n_blocks < _EVIDENCE_BLOCKS:
-            following = stream.read(_SCAN_BYTES)
-            if not block.isascii():
-                lines = block.splitlines()
-                if following and len(lines) > 1:  # the last line may stop inside a character
-                    following = lines.pop() + b"\n" * block.endswith((b"\n", b"\r")) + following
-                text = b" ".join([line for line in lines if not line.isascii()][:_EVIDENCE_LINES])
-                words |= dict.fromkeys(
-                    word for word in text.translate(_WORD_BREAKS).split() if not word.isascii()
-                )
-                n_blocks += 1
-            block = following
-    return b" ".join([context, *words, b""]) if words else b""
-
-
-def guess_encoding(evidence: Iterable[bytes]) -> str | None:
-    """None when the bytes are not text."""
-    import chardet
-
-    era = chardet.EncodingEra.MODERN_WEB  # or a lone accent may be taken for a DOS or Mac code page
-    return chardet.detect(b"".join(evidence), encoding_era=era, prefer_superset=True)["encoding"]
+    has_columns: bool = False
+    share_of_usual_width: float = 0
+    is_tab: bool = False
+    n_numbers: float = 0
 
 
 def sniff_dialect(lines: list[str], encoding: str, delimiter: str | None) -> Dialect:
-    """The candidate under which the most lines have the same number of cells."""
-    if delimiter is None and (declared := SEP_LINE.match(lines[0])):
+    """Return the candidate under which the most lines have the same number of cells."""
+    if delimiter is None and (declared := _SEP_LINE.match(lines[0])):
         delimiter = declared[1]
-    text = "".join(lines)
-    is_spaced = re.search(r"[\t;|]|\D,|,\D", re.sub(r'"[^"]*"', "", text)) is None
-    best = max(
-        _candidates(text, encoding, delimiter), key=lambda dialect: _fit(lines, dialect, is_spaced)
-    )
+    below_comments = list(dropwhile(lambda line: line[0] in "#\r\n", lines))
+    judged = below_comments if len(below_comments) > 1 else lines
+    text = "".join(judged)
+    has_other_delimiter = re.search(r"[\t;|]|\D,|,\D", _QUOTED_TEXT.sub("", text)) is not None
+    candidates = list(_candidates(text, encoding, delimiter))
+    best = candidates[0]
+    if len(candidates) > 1:
+        best = max(candidates, key=lambda dialect: _fit(judged, dialect, has_other_delimiter))
     # A quoted line break often differs from the records' own, so the first line's end counts.
-    return replace(best, line_end=lines[0][len(lines[0].rstrip("\r\n")) :] or "\n")
+    first = next(line for line in lines if line.strip(BLANKS))
+    return replace(best, line_end=first[len(first.rstrip("\r\n")) :] or "\n")
+
+
+def hopeless_width(lines: list[str], delimiter: str | None) -> int | None:
+    """Return the number of columns if there are far too many, without splitting the lines."""
+    long_lines = [line for line in lines if len(line) > _FAR_TOO_MANY_CELLS]
+    if not long_lines:
+        return None
+    marks = _DELIMITERS if delimiter is None else _given_delimiter(delimiter)
+    if delimiter is None and not any(mark in long_lines[-1] for mark in marks):
+        marks = " "
+    widths: Counter[int] = Counter()
+    for line in long_lines:
+        units = np.frombuffer(line.encode(), np.uint8)
+        bare = units[~np.logical_xor.accumulate(units == ord('"'))]
+        widths[1 + max(int(np.count_nonzero(bare == ord(mark))) for mark in marks)] += 1
+    # Long text has many commas too, but not the same number in every line.
+    width, n_lines = widths.most_common(1)[0]
+    is_usual = n_lines > 1 or len(lines) == 1
+    return width if is_usual and width > _FAR_TOO_MANY_CELLS else None
+
+
+def _given_delimiter(given: str) -> str:
+    delimiter = _NAMED_DELIMITERS.get(given.lower(), given)
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise UsageError(f"--delimiter must be one ASCII character or 'tab', not {given!r}.")
+    return delimiter
 
 
 def _candidates(text: str, encoding: str, given: str | None) -> Iterator[Dialect]:
+    """Yield the dialects that `text` may have. Of two that fit equally, the earlier wins."""
     delimiters = [mark for mark in _DELIMITERS + " " if mark in text] or [","]
-    if given is not None:
-        delimiters = [_NAMED_DELIMITERS.get(given.lower(), given)]
-        if len(delimiters[0]) != 1 or not delimiters[0].isascii() or delimiters[0] in '"\r\n\0':
-            raise UsageError(f"--delimiter must be one ASCII character or 'tab', not {given!r}.")
-    for delimiter in delimiters:
-        plain = Dialect(encoding, delimiter)
-        spacings = [plain]
-        if delimiter == " ":
-            spacings = [plain, replace(plain, runs=True)]
-            if re.search(r"  |\t|^ | \r?$", re.sub(r'"[^"]*"', '""', text), re.MULTILINE):
-                spacings.reverse()
-        elif 2 * text.count(delimiter + " ") > text.count(delimiter):
-            spacings.append(replace(plain, padded=True))
-            if _is_padded(text, delimiter):
-                spacings.reverse()
-        for dialect in spacings:
-            if re.search(
-                rf'\\"[^"{re.escape(delimiter)}\r\n]|\\""(?![^{re.escape(delimiter)}\r\n])', text
-            ):
+    for delimiter in delimiters if given is None else [_given_delimiter(given)]:
+        for dialect in _spacings(text, Dialect(encoding, delimiter)):
+            if _has_escaped_quotes(text, dialect):
                 yield replace(dialect, backslash=True)
             yield dialect
             if "'" in text and delimiter != "'":
                 yield replace(dialect, quote="'")
 
 
-def _is_padded(text: str, delimiter: str) -> bool:
-    """Whether nearly every delimiter outside quotes has a space after it."""
-    bare = re.sub(r'"[^"]*"', '""', text)
-    return bare.count(delimiter + " ") > 0.75 * len(re.findall(re.escape(delimiter) + ".", bare))
+def _spacings(text: str, plain: Dialect) -> list[Dialect]:
+    """Return `plain` and its form with more spaces between cells, the likelier one first."""
+    delimiter = plain.delimiter
+    if delimiter == " ":
+        spaced = replace(plain, runs=True)
+        bare = _QUOTED_TEXT.sub('""', text)
+        is_likely = re.search(r"  |\t|^ | \r?$", bare, re.MULTILINE) is not None
+    elif 2 * text.count(delimiter + " ") > text.count(delimiter):
+        spaced = replace(plain, padded=True)
+        bare = _QUOTED_TEXT.sub('""', text)
+        n_inner = len(re.findall(re.escape(delimiter) + ".", bare))
+        is_likely = bare.count(delimiter + " ") > _PADDED_SHARE * n_inner
+    else:
+        return [plain]
+    return [spaced, plain] if is_likely else [plain, spaced]
 
 
-def _fit(lines: list[str], dialect: Dialect, is_spaced: bool) -> tuple[bool, float, bool, float]:
-    """Sorts by: has columns; share of rows of the usual width; is a tab; cells that are numbers.
+def _has_escaped_quotes(text: str, dialect: Dialect) -> bool:
+    """Return whether reading backslashes as escapes leaves fewer quoted cells malformed."""
+    if '\\"' not in text:
+        return False
+    escaping = replace(dialect, backslash=True)
+    if any(match[2].strip(BLANKS) for match in escaping.quoted_cells().finditer(text)):
+        return _n_with_text_after_quote(text, escaping) < _n_with_text_after_quote(text, dialect)
+    # In "a \"b\"" and "5\"", the first quote could not end a cell that is written the usual way.
+    border = re.escape(dialect.delimiter) + r"\r\n"
+    inside = (match[1] + '"' for match in escaping.quoted_cells().finditer(text))
+    telling = re.compile(rf'\\"(?:[^"{border}]|"$)')
+    return any(map(telling.search, inside)) or _n_with_text_after_quote(text, dialect) > 0
 
-    Spaces are mostly part of cells, unless the text `is_spaced`: has no other likely delimiter.
-    """
+
+def _n_with_text_after_quote(text: str, dialect: Dialect) -> int:
+    return sum(bool(match[2].strip(BLANKS)) for match in dialect.quoted_cells().finditer(text))
+
+
+def _fit(lines: list[str], dialect: Dialect, has_other_delimiter: bool) -> _Fit:
     rows = [row for row in dialect.split_lines(lines) if any(row)]
     if not rows:
-        return False, 0.0, False, 0
-    width, n_alike = Counter(map(len, rows)).most_common(1)[0]
-    cells = [cell.strip() for row in rows[: 2 + _JUDGED_CELLS // width] for cell in row][
-        :_JUDGED_CELLS
-    ]
-    share = n_alike / len(rows)
-    if dialect.delimiter == " " and not is_spaced:
-        share *= 0.6
-    n_numbers = sum(NUMBER.match(cell) is not None for cell in cells)
-    # Other readers take 'yes' with its quotes, so single quotes must explain much more.
-    return (
-        width > 1,
-        share,
-        dialect.delimiter == "\t",
-        n_numbers / (1 if dialect.quote == '"' else 2),
+        return _Fit()
+    counts = Counter(map(len, rows))
+    width = max(counts, key=lambda width: (counts[width], width))
+    share = counts[width] / len(rows)
+    if dialect.delimiter == " " and has_other_delimiter:
+        share *= _SPACE_WEIGHT
+    cells = islice((cell for row in rows for cell in row), _JUDGED_CELLS)
+    n_numbers: float = sum(map(is_number, cells))
+    if dialect.quote != '"':
+        n_numbers *= _SINGLE_QUOTE_WEIGHT
+    return _Fit(width > 1, share, dialect.delimiter == "\t", n_numbers)
+
+
+def with_quoting_habits(dialect: Dialect, text: str, width: int) -> Dialect:
+    """Return `dialect` with the way in which the records of `text` use quotes, for new rows."""
+    if dialect.quote not in text:
+        return dialect
+    return replace(
+        dialect,
+        quoted=_quoted_columns(text, dialect, width),
+        bare_quotes=_n_with_text_after_quote(text, dialect) > 0,
     )
 
 
-def quoted_columns(
+def _quoted_columns(
     text: str, dialect: Dialect, width: int
 ) -> tuple[tuple[int, tuple[str, ...]], ...]:
-    """The columns in the records of `text` whose cells are quoted whether they need it or not."""
-    if dialect.quote not in text:
-        return ()
+    """Return the columns whose cells are quoted whether they need it or not."""
     quote, delimiter = re.escape(dialect.quote), re.escape(dialect.delimiter)
     escaped = rf"\\.|[^{quote}\\]" if dialect.backslash else f"[^{quote}]"
-    after = r"[ \t]+" if dialect.runs else delimiter + " ?" * dialect.padded
+    after = r"[ \t]+" if dialect.runs else delimiter + (" ?" if dialect.padded else "")
     cell = re.compile(
         rf"(?:{quote}((?:{escaped}|{quote}{quote})*+){quote}|([^{delimiter}\r\n]*))({after}|"
         rf"[\r\n]+ *|$)"
@@ -165,5 +187,5 @@ def quoted_columns(
     return tuple(
         (column, tuple(sorted(bare[column])))
         for column in sorted(needless)
-        if bare[column] <= {"", "NA", "NULL", "NaN", "nan", "\\N"}
+        if all(map(is_missing, bare[column]))
     )

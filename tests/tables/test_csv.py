@@ -4,6 +4,7 @@ import bz2
 import csv
 import gzip
 import io
+import json
 import re
 
 import numpy as np
@@ -20,6 +21,7 @@ TABLE = mixed(150).replace({"plus": "très bien", "pro": "señor café"})
 CLEAN = TABLE.to_csv(index=False, lineterminator="\n")
 HEADER, *LINES = CLEAN.splitlines(keepends=True)
 BODY = "".join(LINES)
+SUMS = f"{TABLE.age.sum()},{TABLE.income.sum():.2f}"
 
 
 def spelled(**options):
@@ -64,8 +66,8 @@ SAVED = {
     "units row": HEADER + ",years,EUR,,,\n" + BODY,
     "blank rows": midway("\n   \n,,,,,\n,,\n"),
     "repeated header": midway(HEADER),
-    "totals row": CLEAN + "Total,7000,480000.5,,,\n",
-    "totals and separators": CLEAN + "\nGrand total,7000,480000.5,,,\n,,,,,\n",
+    "totals row": CLEAN + f"Total,{SUMS},,,\n",
+    "totals and separators": CLEAN + f"\nGrand total,{SUMS},,,\n,,,,,\n",
     "empty last column": CLEAN.replace("\n", ",\n"),
     "separator after the rows only": HEADER + BODY.replace("\n", ",\n"),
     "decimal comma": spelled(sep=";", decimal=","),
@@ -142,8 +144,7 @@ def test_pandas_reads_a_generated_dialect_back(cksmote, tiny_chunks, seed):
     assert set(after.note.dropna()) == set(before.note.dropna())
 
 
-@pytest.mark.parametrize("seed", range(150))
-def test_mangled_bytes_give_an_error_or_lose_no_row(cksmote, seed):
+def mangled(seed):
     rng = np.random.default_rng(seed)
     data = bytearray(
         spelled(quoting=int(rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC]))).encode()
@@ -153,14 +154,35 @@ def test_mangled_bytes_give_an_error_or_lose_no_row(cksmote, seed):
         data[at : at + rng.integers(0, 3)] = rng.choice(
             list(b'",\n\r\0\xff; 9'), rng.integers(0, 3)
         ).tolist()
-    result = cksmote(
-        "ck-smote", write(bytes(data)), "-l", "churn", "-o", "out.csv", "--report", "r.json"
-    )
-    if result.code:
-        assert result.err.startswith("Error: ")
-    else:
-        assert read("out.csv").startswith(bytes(data).rstrip())
-        assert cksmote.inspect("in.csv", "-l", "churn")["table"]["rows"] >= 149
+    return bytes(data)
+
+
+def is_well_formed(data):
+    """Whether Python's strict reader finds UTF-8 records of six cells, and nothing else."""
+    try:
+        rows = list(csv.reader(io.StringIO(data.decode(), newline=""), strict=True))
+    except (csv.Error, UnicodeDecodeError):
+        return False
+    return {len(row) for row in rows if row} == {6}
+
+
+@pytest.mark.parametrize("first_seed", range(0, 150, 30))
+def test_mangled_bytes_give_an_error_or_lose_no_row(cksmote, first_seed):
+    n_read = 0
+    for seed in range(first_seed, first_seed + 30):
+        data = mangled(seed)
+        result = cksmote(
+            "ck-smote", write(data), "-l", "churn", "-o", "out.csv", "--report", "r.json"
+        )
+        if result.code:
+            assert result.err.startswith("Error: ")
+            # Damage inside a cell may spoil the label's name or a column, but not the reading.
+            assert not (is_well_formed(data) and ", line " in result.err), seed
+        else:
+            assert read("out.csv").startswith(data.rstrip()), seed
+            assert json.loads(read("r.json"))["table"]["rows"] == 150, seed
+            n_read += 1
+    assert n_read >= 5
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -343,7 +365,7 @@ def test_points_between_thousands_are_proved_or_asked_about(cksmote):
 
 
 def test_a_totals_row_becomes_no_class(cksmote):
-    inspected = cksmote.inspect(write(CLEAN + "Total,7000,480000.5,,,150\n"), "-l", "churn")
+    inspected = cksmote.inspect(write(CLEAN + f"Total,{SUMS},,,150\n"), "-l", "churn")
     assert inspected["classes"] == {"no": 120, "yes": 30}
     assert inspected["table"]["skipped"] == {"totals rows": 1}
 

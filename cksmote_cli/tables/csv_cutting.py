@@ -1,0 +1,63 @@
+"""Cut the data of a CSV file into ranges of whole records, each small enough to parse at once."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from cksmote_cli.tables import records
+from cksmote_cli.tables.csv_lines import error_at
+from cksmote_cli.tables.dialect import MAX_RECORD_BYTES, TOO_LONG, Dialect
+from cksmote_cli.tables.inputs import InputFile
+from cksmote_cli.tables.location import failing_as
+
+# Far below the limit on a record, so that only a very long one needs measuring.
+_MAX_BLOCK_BYTES = MAX_RECORD_BYTES // 4
+# Finding records takes some 100 bytes a line, so very short or blank lines get smaller pieces.
+_SHORT_LINE_BYTES = 4
+_SHORT_LINES_PIECE_BYTES = 1 << 18
+
+
+def cut_offsets(file: InputFile, dialect: Dialect, start: int, piece_bytes: int) -> list[int]:
+    """Return rising offsets from `start` to the file's end, about `piece_bytes` apart.
+
+    Each is the start of a record. A record over the size limit is refused.
+    """
+    cuts = [start]
+    boundary, pending = start, b""  # the last known start of a record, and the bytes after it
+    is_piece_full = False
+    with failing_as(f"read {file.name}"), file.stream() as stream:
+        stream.read(start)
+        for block, has_short_lines in _blocks(stream, dialect, piece_bytes):
+            if is_piece_full and boundary > cuts[-1]:
+                cuts.append(boundary)
+            pending += block
+            if len(pending) > MAX_RECORD_BYTES:
+                _check_record_sizes(pending, file, dialect, boundary)
+            n_whole = records.whole_records(pending, dialect)
+            boundary, pending = boundary + n_whole, pending[n_whole:]
+            is_piece_full = has_short_lines or boundary + len(pending) - cuts[-1] >= piece_bytes
+    return [*cuts, boundary + len(pending)]
+
+
+def _blocks(stream: Any, dialect: Dialect, piece_bytes: int) -> Iterator[tuple[bytes, bool]]:
+    """Yield the stream's bytes in blocks, each with whether its lines are very short."""
+    while block := stream.read(min(piece_bytes, _MAX_BLOCK_BYTES)):
+        units = dialect.units(block)
+        n_controls = np.count_nonzero(units <= ord("\r"))  # a quick bound on the line ends
+        if _SHORT_LINE_BYTES * n_controls <= len(units) or (
+            _SHORT_LINE_BYTES * records.count_line_ends(units) <= len(units)
+        ):
+            yield block, False
+        else:
+            for at in range(0, len(block), _SHORT_LINES_PIECE_BYTES):
+                yield block[at : at + _SHORT_LINES_PIECE_BYTES], True
+
+
+def _check_record_sizes(raw: bytes, file: InputFile, dialect: Dialect, offset: int) -> None:
+    """Refuse the first record of `raw` if it is too long. The others fit in one block."""
+    units = dialect.units(raw)[: MAX_RECORD_BYTES // len(dialect.encode("\n")) + 1]
+    is_end = (units == ord("\n")) | (units == ord("\r"))
+    ends = np.flatnonzero(is_end)
+    if not len(records.Quotes.find(units, dialect).outside(ends)):
+        raise error_at(file, dialect, offset, TOO_LONG)
