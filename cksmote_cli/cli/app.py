@@ -142,9 +142,11 @@ def evaluate(
     _check_memory(flags, trains_models=True)
     from cksmote_cli.cli.job import job_for, print_result
     from cksmote_cli.evaluation import compare
+    from cksmote_cli.pipeline.growth_limits import check_scorable
 
     with job_for(table, flags) as job:
         dataset = job.open()
+        check_scorable(dataset, settings)
         # The group was no feature here, so it is none in the suggested command.
         as_scored = (
             replace(table, carry=[*(table.carry or []), trial.group]) if trial.group else table

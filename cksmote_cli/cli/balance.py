@@ -9,6 +9,7 @@ from cksmote_cli.cli.options import RunFlags, TableFlags
 from cksmote_cli.errors import UsageError
 from cksmote_cli.pipeline.balance import Destinations, plan_balance, write_balance
 from cksmote_cli.pipeline.disk_space import check_disk_space
+from cksmote_cli.pipeline.growth_limits import check_new_cells, check_scorable
 from cksmote_cli.settings import MethodOptions, Settings, Trial, WriteOptions
 
 
@@ -26,7 +27,9 @@ def run_balance(
         destinations.check(dataset)
         plan = plan_balance(dataset, method, settings, writing.test_size)
         check_disk_space(dataset, plan, destinations)
+        check_new_cells(plan)
         if trial:
+            check_scorable(dataset, settings)
             from cksmote_cli.evaluation.tuning import tune
 
             plan = tune(dataset, plan, settings, trial)

@@ -19,6 +19,7 @@ from cksmote_cli.cli.progress import ProgressBars
 from cksmote_cli.errors import DataError, UsageError, printable
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.executor import Executor, available_cpus
+from cksmote_cli.pipeline.growth_limits import check_new_cells
 from cksmote_cli.pipeline.plan import Plan
 from cksmote_cli.report import files
 from cksmote_cli.report.model import Report
@@ -92,6 +93,8 @@ class Job:
 
             if not plans:
                 raise UsageError("--plot needs a --label, and a method that would not fail.")
+            for plan in plans:
+                check_new_cells(plan)
             return draw_scene(scene_of(plans), suffix)
 
         self.draw(picture)

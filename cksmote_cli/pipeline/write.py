@@ -61,12 +61,15 @@ def dictionary_bytes_per_row(cells: pa.RecordBatch) -> int:
 def additions(layout: Layout, new_rows: NewRows) -> Stage:
     """Return the stage that makes new rows, in blocks that stay small when spelled out."""
     most_rows = BATCH_BYTES // max(dictionary_bytes_per_row(new_rows.builder.real), 1) + 1
-    blocks = [
-        replace(block, start=start, stop=min(start + most_rows, block.stop))
-        for block in new_rows.blocks
-        for start in range(block.start, block.stop, most_rows)
-    ]
+    blocks = [part for block in new_rows.blocks for part in _split(block, most_rows)]
     return Stage("Making rows", partial(_addition, layout, new_rows), blocks)
+
+
+def _split(block: Block, most_rows: int) -> list[Block]:
+    if block.stop - block.start <= most_rows:
+        return [block]
+    starts = range(block.start, block.stop, most_rows)
+    return [replace(block, start=at, stop=min(at + most_rows, block.stop)) for at in starts]
 
 
 def _addition(layout: Layout, new_rows: NewRows, block: Block) -> tuple[Any, Repeats]:

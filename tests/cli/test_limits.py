@@ -68,6 +68,21 @@ def test_a_number_at_its_limit_that_the_table_cannot_meet_is_named(cksmote, flag
     assert "--" in cksmote.fails(COMMANDS[flag], save(floats()), flag, value)
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ck-smote --ratio 4e9 -o /dev/null",
+        "inspect --ratio 4e9 --plot p.png",
+        "evaluate --ratio 1e6",
+        "evaluate --count c1=1000000000",
+        "ck-smote --tune --count c1=1000000000 -o /dev/null",
+    ],
+)
+def test_growth_that_would_use_up_the_memory_is_a_usage_error(cksmote, command):
+    name, *flags = command.replace("/dev/null", os.devnull).split()
+    assert "the limit" in cksmote.fails(name, save(floats()), *flags, code=2)
+
+
 def set_free_bytes(monkeypatch, n_bytes):
     usage = shutil.disk_usage(".")._replace(total=10**12, used=10**12 - n_bytes, free=n_bytes)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
