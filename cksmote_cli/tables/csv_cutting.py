@@ -14,8 +14,10 @@ from cksmote_cli.tables.location import failing_as
 # Far below the limit on a record, so that only a very long one needs measuring.
 _MAX_BLOCK_BYTES = MAX_RECORD_BYTES // 4
 # Finding records takes some 100 bytes a line, so very short or blank lines get smaller pieces.
-_SHORT_LINE_BYTES = 4
+_SHORT_LINE_UNITS = 4
 _SHORT_LINES_PIECE_BYTES = 1 << 18
+# The length of a block's lines is estimated from the start of each step.
+_PROBE_STEP, _PROBE_UNITS = 4096, 128
 
 
 def cut_offsets(file: InputFile, dialect: Dialect, start: int, piece_bytes: int) -> list[int]:
@@ -44,10 +46,9 @@ def _blocks(stream: Any, dialect: Dialect, piece_bytes: int) -> Iterator[tuple[b
     """Yield the stream's bytes in blocks, each with whether its lines are very short."""
     while block := stream.read(min(piece_bytes, _MAX_BLOCK_BYTES)):
         units = dialect.units(block)
-        n_controls = np.count_nonzero(units <= ord("\r"))  # a quick bound on the line ends
-        if _SHORT_LINE_BYTES * n_controls <= len(units) or (
-            _SHORT_LINE_BYTES * records.count_line_ends(units) <= len(units)
-        ):
+        probes = units[: len(units) - len(units) % _PROBE_STEP].reshape(-1, _PROBE_STEP)
+        probed = probes[:, :_PROBE_UNITS].ravel()
+        if _SHORT_LINE_UNITS * records.count_line_ends(probed) <= len(probed):
             yield block, False
         else:
             for at in range(0, len(block), _SHORT_LINES_PIECE_BYTES):

@@ -15,7 +15,7 @@ from cksmote_cli.tables.location import failing_as
 _BLOCK_BYTES = 1 << 16
 _COUNT_BYTES = 1 << 22
 # The head is enough once it has this many bytes and lines, comments and blank lines aside...
-_HEAD_BYTES, _HEAD_LINES = 1 << 16, 30
+_HEAD_BYTES, _BRIEF_HEAD_BYTES, _HEAD_LINES = 1 << 16, 1 << 11, 30
 # ...or this many bytes and two lines, or this many lines of any kind.
 _MAX_HEAD_BYTES, _MAX_HEAD_LINES = 4 << 20, 50_000
 # A line, or a run of lines without cells that is too long to keep one by one.
@@ -43,8 +43,12 @@ class Head:
         return not any(line.strip(BLANKS) for line in self.lines)
 
 
-def read_head(file: InputFile, encoding: str, n_skipped: int) -> Head:
-    """Return enough lines to show the file's dialect, its header and what its columns hold."""
+def read_head(file: InputFile, encoding: str, n_skipped: int, *, is_brief: bool = False) -> Head:
+    """Return enough lines to show the file's dialect, its header and what its columns hold.
+
+    A brief head is enough for a later part of a table, of which there may be thousands.
+    """
+    enough_bytes = _BRIEF_HEAD_BYTES if is_brief else _HEAD_BYTES
     dialect = Dialect(encoding)
     bom = BOM.encode(encoding, "ignore")
     has_bom = bool(bom) and file.read(0, len(bom)) == bom
@@ -73,7 +77,7 @@ def read_head(file: InputFile, encoding: str, n_skipped: int) -> Head:
         n_bytes += len(line)
         n_filled += bool(line.strip(BLANKS + ",;|")) and not line.startswith("#")
         if (
-            (n_bytes >= _HEAD_BYTES and n_filled >= _HEAD_LINES)
+            (n_bytes >= enough_bytes and n_filled >= _HEAD_LINES)
             or (n_bytes >= _MAX_HEAD_BYTES and n_filled > 1)
             or (len(lines) >= _MAX_HEAD_LINES and n_filled > 1)
         ):

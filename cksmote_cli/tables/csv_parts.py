@@ -41,8 +41,8 @@ def examine(first: FirstPart, options: ReadOptions, file: InputFile) -> Part:
     """Return the pieces of `file`, and account for each of its lines that is in none of them."""
     template = replace(first.template, file=file)
     dialect = template.dialect
-    head = read_head(file, dialect.encoding, options.skip_lines or 0)
     is_first = file == first.template.file
+    head = read_head(file, dialect.encoding, options.skip_lines or 0, is_brief=not is_first)
     layout = first.layout if is_first else _later_layout(head, first, options, file)
     start = head.offsets[layout.data_line]
     above_data = replace(template, start=head.offsets[0], stop=start)

@@ -205,11 +205,13 @@ def _units(utf8: bytes) -> Units:
 
 def _rows_equal(cells: pa.RecordBatch, wanted: Sequence[str]) -> Positions:
     """Return the rows whose cells are `wanted`, outer blanks aside."""
-    rows = np.arange(len(cells))
+    rows = None
     for column, value in zip(cells.columns, wanted, strict=True):
-        left = column if len(rows) == len(cells) else column.take(rows)
+        left = column if rows is None else column.take(rows)
         same = pc.equal(pc.utf8_trim(left, BLANKS + BOM), value.strip(BLANKS))
-        rows = rows[same.fill_null(not value.strip()).to_numpy(zero_copy_only=False)]
+        found = np.flatnonzero(same.fill_null(not value.strip()).to_numpy(zero_copy_only=False))
+        rows = found if rows is None else rows[found]
         if not len(rows):
             break
+    assert rows is not None
     return rows

@@ -24,6 +24,7 @@ _DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " 
 _LINE_END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 # A part with fewer rows says too little about its delimiter to contradict the others.
 _MIN_ROWS_TO_DISAGREE = 3
+_ESCAPE_SEARCH_BYTES = 1 << 16
 
 
 class Opening(NamedTuple):
@@ -89,7 +90,7 @@ def _common_dialect(
 
     Parts may look different without being so: only some may have a cell with an escaped quote.
     """
-    sniffed = zip(files, mapper(partial(_sniff, encoding, options), files), strict=True)
+    sniffed = zip(files, mapper(partial(_sniff, encoding, options, files[0]), files), strict=True)
     own = [(file, dialect) for file, dialect in sniffed if dialect]
     if not own:
         where = " below --skip-lines" if options.skip_lines else ""
@@ -110,9 +111,13 @@ def _common_dialect(
     return first, usable[0]
 
 
-def _sniff(encoding: str, options: ReadOptions, file: InputFile) -> Dialect | None:
+def _sniff(
+    encoding: str, options: ReadOptions, first: InputFile, file: InputFile
+) -> Dialect | None:
     """Return the file's own dialect, or None if it is blank."""
-    head = read_head(file, encoding, options.skip_lines or 0)
+    # Escaped quotes are the one part of a dialect that the first few lines may not show.
+    is_brief = file != first and b"\\" not in file.read(0, _ESCAPE_SEARCH_BYTES)
+    head = read_head(file, encoding, options.skip_lines or 0, is_brief=is_brief)
     if head.is_blank:
         return None
     _check_width(file, sniffing.hopeless_width(head.lines, options.delimiter))

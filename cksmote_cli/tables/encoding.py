@@ -7,7 +7,8 @@ from functools import partial
 from itertools import islice
 
 from cksmote_cli.errors import DataError
-from cksmote_cli.tables.dialect import codec_for
+from cksmote_cli.tables.csv_lines import error_at
+from cksmote_cli.tables.dialect import Dialect, codec_for
 from cksmote_cli.tables.inputs import InputFile
 from cksmote_cli.tables.location import failing_as
 from cksmote_cli.tasks import Mapper
@@ -27,6 +28,9 @@ _NUMBERS_AND_SEPARATORS = re.compile(rb'(?<![\x80-\xff])[-0-9.,;:"\t]+')
 _MIN_UTF8_SHARE = 0.8
 # A one-byte encoding all but never spells a UTF-8 accent, dash or word among valid neighbours.
 _UTF8_TEXT = re.compile("(?<!\ufffd)(?:[\u00a0-\u017f\u2010-\u20bf]|[^\0-\x7f\ufffd]{3})(?!\ufffd)")
+# Latin scripts have an accent here and there. Others have whole words outside ASCII.
+_LATIN_ENCODINGS = {"cp1250", "cp1252", "cp1254", "cp1257", "cp1258", "iso8859-1", "iso8859-2"}
+_RUN_OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]{4,}")
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,23 @@ def _guess(file: InputFile) -> _Guess:
     encoding = codec_for(name, sample)
     if not encoding.startswith("utf-") and _holds_utf8(file, encoding):
         encoding = "utf-8"
+    _check_script(file, encoding, sample)
     return _Guess(file, encoding, sample)
+
+
+def _check_script(file: InputFile, encoding: str, sample: bytes) -> None:
+    """Refuse a Latin guess for another script, which chardet makes if most cells are English."""
+    if encoding not in _LATIN_ENCODINGS:
+        return
+    runs = _RUN_OUTSIDE_ASCII.findall(sample)
+    if 2 * sum(map(len, runs)) <= len(sample.translate(None, _ASCII)):
+        return
+    offset = 0
+    with failing_as(f"read {file.name}"), file.stream() as stream:
+        while (block := stream.read(_SCAN_BYTES)) and runs[0] not in block:
+            offset += len(block)
+    problem = f"the text does not fit {encoding}, the best guess. Give its --encoding"
+    raise error_at(file, Dialect(encoding), offset + max(block.find(runs[0]), 0), problem)
 
 
 def _sample(file: InputFile) -> bytes:

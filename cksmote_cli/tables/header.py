@@ -19,6 +19,8 @@ SEP_LINES = "sep= lines"
 
 # How many rows of the table's width may lie above the header.
 _MAX_TITLE_ROWS = 50
+# How many of the first part's rows help to judge a later part.
+_BORROWED_ROWS = 100
 # Excel's `sep=;` line, once split into cells and joined again.
 _SEP_CELLS = re.compile(r"sep=.?", re.IGNORECASE)
 
@@ -82,7 +84,7 @@ def find_layout(
     skipped = []
     if rows and _SEP_CELLS.fullmatch("".join(rows[0].cells)):
         skipped, rows = [(rows[0], SEP_LINES)], rows[1:]
-    known_rows = first_part.data if first_part else []
+    known_rows = first_part.data[:_BORROWED_ROWS] if first_part else []
     sample = TableSample([row.cells for row in [*rows, *known_rows]], width)
     kinds = RowKinds(sample, options.label)
     known_header = first_part.header if first_part else None

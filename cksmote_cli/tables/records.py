@@ -16,6 +16,8 @@ Mask = NDArray[np.bool_]
 _LF, _CR, _SPACE, _TAB, _BACKSLASH = b"\n\r \t\\"
 # A block's last record is sought in this many units, unless their quotes leave it in doubt.
 _TAIL_UNITS = 1 << 15
+# Scans of every piece work on this many units at a time, which stay in the processor's cache.
+_CACHED_UNITS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,15 @@ def line_ends(units: Units) -> Positions:
 
 def count_line_ends(units: Units) -> int:
     """Return how many LF, CRLF and CR there are, several times faster than `line_ends` does."""
-    is_lf, is_cr = units == _LF, units == _CR
-    n_ends = np.count_nonzero(is_lf)
-    if is_cr.any():
-        n_ends += np.count_nonzero(is_cr) - np.count_nonzero(is_cr[:-1] & is_lf[1:])
-    return int(n_ends)
+    n_ends = 0
+    for start in range(0, len(units), _CACHED_UNITS):
+        block = units[start : start + _CACHED_UNITS]
+        n_ends += int(np.count_nonzero(block == _LF))
+        if (is_cr := block == _CR).any():
+            following = units[start + 1 : start + _CACHED_UNITS + 1]
+            n_crlf = np.count_nonzero(is_cr[: len(following)] & (following == _LF))
+            n_ends += int(np.count_nonzero(is_cr) - n_crlf)
+    return n_ends
 
 
 def is_filled(units: Units, blanks: str) -> Mask:
@@ -96,12 +102,18 @@ def blank_records(units: Units, stops: Positions, blanks: str = BLANKS) -> Mask:
 def has_standard_quotes(units: Units, dialect: Dialect) -> bool:
     """Return whether every quote opens a cell, closes one, or is doubled inside one."""
     quote = ord(dialect.quote)
-    at = np.flatnonzero(units == quote)
-    if len(at) % 2:
-        return False
-    # At either end of the text, clipping makes a quote its own neighbour, which passes.
-    before, after = units.take(at[::2] - 1, mode="clip"), units.take(at[1::2] + 1, mode="clip")
-    return all((_is_border(side, dialect) | (side == quote)).all() for side in (before, after))
+    n_quotes = 0
+    for start in range(0, len(units), _CACHED_UNITS):
+        at = start + np.flatnonzero(units[start : start + _CACHED_UNITS] == quote)
+        # Quotes open and close in turn, if a doubled one is read as closing and opening again.
+        at[n_quotes % 2 :: 2] -= 1
+        at[1 - n_quotes % 2 :: 2] += 1
+        # At either end of the text, clipping makes a quote its own neighbour, which passes.
+        outer = units.take(at, mode="clip")
+        if not (_is_border(outer, dialect) | (outer == quote)).all():
+            return False
+        n_quotes += len(at)
+    return n_quotes % 2 == 0
 
 
 def record_bounds(units: Units, dialect: Dialect) -> tuple[Positions, Positions]:

@@ -16,6 +16,7 @@ _NAME_NUMBERS_FACTOR = 4
 _MIN_TELLING_RUN = 8
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 _UNIT = re.compile(r"%|[$€£]|[kmµ]?g|[kcm]?m|m?s|min|usd|eur|gbp|years?|days?|°[cf]", re.IGNORECASE)
+_NO_UNIT = "-"
 _RULE = re.compile(r"--+|==+")
 
 
@@ -130,7 +131,8 @@ class RowKinds:
             return True
         if clues.for_data:
             return False
-        if clues.words == sum(map(bool, row)) and all(map(_UNIT.fullmatch, filter(None, row))):
+        units = [cell for cell in row if cell and cell != _NO_UNIT]
+        if clues.words == len(units) and all(map(_UNIT.fullmatch, units)):
             return True
         words = {row[at].casefold() for at in self._number_columns}
         if len(words) == 1 and all(row) and not any(map(_UNIT.fullmatch, words)):
@@ -194,18 +196,18 @@ class RowKinds:
         numbers = [float(number) for number in parsed if number is not None]
         if not numbers or len(numbers) < clues.numbers:
             return False
-        n_far = sum(self._sample.columns[at].is_far_from(cell) for cell, at in cells)
+        are_far = (self._sample.columns[at].is_far_from(cell) for cell, at in cells)
         has_text = bool(clues.words or clues.unfamiliar)
         steps = {second - first for first, second in pairwise(numbers)}
         if steps in ({1}, {-1}) and (len(numbers) > 2 or numbers[0] == 0):
-            return bool(n_far or clues.words) or len(numbers) >= _MIN_TELLING_RUN
+            return bool(clues.words) or len(numbers) >= _MIN_TELLING_RUN or any(are_far)
         if not (min(steps, default=1) > 0 or max(steps) < 0):
             return False
         if len(numbers) >= _MIN_TELLING_RUN:
             return has_text
         are_close = 0 < max(numbers) <= _NAME_NUMBERS_FACTOR * min(numbers)
         are_enough = len(numbers) > 2 or bool(clues.words)
-        return has_text and are_close and are_enough and n_far == len(numbers)
+        return has_text and are_close and are_enough and all(are_far)
 
 
 def _is_in_brackets(cell: str) -> bool:

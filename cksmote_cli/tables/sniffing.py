@@ -34,6 +34,7 @@ _SINGLE_QUOTE_WEIGHT = 0.5
 _PADDED_SHARE = 0.75
 # Splitting lines with more cells than this is slow, so they are counted first.
 _FAR_TOO_MANY_CELLS = 5 * MAX_COLUMNS
+_MORE_COMMAS_THAN_ANY_TEXT = 1_000_000
 _QUOTED_TEXT = re.compile(r'"[^"]*"')
 
 
@@ -78,8 +79,9 @@ def hopeless_width(lines: list[str], delimiter: str | None) -> int | None:
         widths[1 + max(int(np.count_nonzero(bare == ord(mark))) for mark in marks)] += 1
     # Long text has many commas too, but not the same number in every line.
     width, n_lines = widths.most_common(1)[0]
-    is_usual = n_lines > 1 or len(lines) == 1
-    return width if is_usual and width > _FAR_TOO_MANY_CELLS else None
+    if width > _FAR_TOO_MANY_CELLS and (n_lines > 1 or len(lines) == 1):
+        return width
+    return min(widths) if min(widths) > _MORE_COMMAS_THAN_ANY_TEXT else None
 
 
 def _given_delimiter(given: str) -> str:

@@ -63,7 +63,15 @@ def test_some_text_in_number_columns_does_not_make_a_units_row(cksmote, first):
 
 
 @pytest.mark.parametrize(
-    "units", [",cm,kg,", ",cm,cm,", "Who,How tall,How heavy,Outcome", "(text),(cm),,(class)"]
+    "units",
+    [
+        ",cm,kg,",
+        ",cm,cm,",
+        ",-,-,",
+        "-,cm,-,-",
+        "Who,How tall,How heavy,Outcome",
+        "(text),(cm),,(class)",
+    ],
 )
 @pytest.mark.parametrize("flags", [[], ["-l", "label"]])
 def test_a_units_row_is_counted(cksmote, units, flags):

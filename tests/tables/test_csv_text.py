@@ -110,3 +110,16 @@ def test_a_legacy_encoding_gives_its_text(cksmote, word, encoding):
     cksmote.ok("ck-smote", save(floats().assign(town=word), encoding=encoding), "-o", "out.parquet")
     assert set(load("out.parquet").town) == {word}
     assert word.encode(encoding) in read("in.csv")
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("継続しています", "shift_jis"), ("Москва", "cp1251")]
+)
+def test_a_few_foreign_words_among_english_are_never_garbled(cksmote, word, encoding):
+    english = "Paid by electronic check from month to month with no internet service " * 3
+    save(floats().assign(note=english, town=word), encoding=encoding)
+    result = cksmote("ck-smote", "in.csv", "-l", "label", "-o", "out.parquet")
+    if result.code:
+        assert "line 2: the text does not fit" in result.err
+        cksmote.ok("ck-smote", "in.csv", "-l", "label", "-e", encoding, "-o", "out.parquet")
+    assert set(load("out.parquet").town) == {word}
