@@ -30,7 +30,8 @@ _MIN_UTF8_SHARE = 0.8
 _UTF8_TEXT = re.compile("(?<!\ufffd)(?:[\u00a0-\u017f\u2010-\u20bf]|[^\0-\x7f\ufffd]{3})(?!\ufffd)")
 # Latin scripts have an accent here and there. Others have whole words outside ASCII.
 _LATIN_ENCODINGS = {"cp1250", "cp1252", "cp1254", "cp1257", "cp1258", "iso8859-1", "iso8859-2"}
-_RUN_OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]{4,}")
+_RUN_OUTSIDE_ASCII = re.compile(rb"[\x80-\xff]+")
+_FOREIGN_WORD_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -99,18 +100,29 @@ def _guess(file: InputFile) -> _Guess:
 
 
 def _check_script(file: InputFile, encoding: str, sample: bytes) -> None:
-    """Refuse a Latin guess for another script, which chardet makes if most cells are English."""
-    if encoding not in _LATIN_ENCODINGS:
-        return
+    """Refuse a guess of the wrong script, which chardet may make if most cells are English."""
     runs = _RUN_OUTSIDE_ASCII.findall(sample)
-    if 2 * sum(map(len, runs)) <= len(sample.translate(None, _ASCII)):
+    if encoding in _LATIN_ENCODINGS:
+        misfits = [run for run in runs if len(run) >= _FOREIGN_WORD_BYTES]
+        if 2 * sum(map(len, misfits)) <= sum(map(len, runs)):
+            return
+    elif (
+        encoding.startswith("utf-") or _is_one_byte(encoding) or max(map(len, runs), default=2) > 1
+    ):
         return
+    else:  # Chinese, Japanese and Korean have pairs of such bytes, but here each stands alone
+        misfits = runs
     offset = 0
     with failing_as(f"read {file.name}"), file.stream() as stream:
-        while (block := stream.read(_SCAN_BYTES)) and runs[0] not in block:
+        while (block := stream.read(_SCAN_BYTES)) and misfits[0] not in block:
             offset += len(block)
     problem = f"the text does not fit {encoding}, the best guess. Give its --encoding"
-    raise error_at(file, Dialect(encoding), offset + max(block.find(runs[0]), 0), problem)
+    raise error_at(file, Dialect(encoding), offset + max(block.find(misfits[0]), 0), problem)
+
+
+def _is_one_byte(encoding: str) -> bool:
+    upper_half = bytes(range(128, 256))
+    return len(upper_half.decode(encoding, "replace")) == len(upper_half)
 
 
 def _sample(file: InputFile) -> bytes:
@@ -142,8 +154,7 @@ def _sample(file: InputFile) -> bytes:
 
 def _holds_utf8(file: InputFile, guessed: str) -> bool:
     """Return whether some of the file is UTF-8 text, which `guessed` would garble."""
-    upper_half = bytes(range(128, 256))
-    is_one_byte = len(upper_half.decode(guessed, "replace")) == len(upper_half)
+    is_one_byte = _is_one_byte(guessed)
     with failing_as(f"read {file.name}"), file.stream() as stream:
         while block := stream.read(_SAMPLE_BYTES):
             if block.isascii() or (valid := block.decode("utf-8", "ignore")).isascii():

@@ -21,6 +21,8 @@ SEP_LINES = "sep= lines"
 _MAX_TITLE_ROWS = 50
 # How many of the first part's rows help to judge a later part.
 _BORROWED_ROWS = 100
+# A first name such as `#` or `#id`, where a comment would have a space.
+_HASH_NAME = re.compile(r"#(?![ #])")
 # Excel's `sep=;` line, once split into cells and joined again.
 _SEP_CELLS = re.compile(r"sep=.?", re.IGNORECASE)
 
@@ -88,7 +90,7 @@ def find_layout(
     sample = TableSample([row.cells for row in [*rows, *known_rows]], width)
     kinds = RowKinds(sample, options.label)
     known_header = first_part.header if first_part else None
-    finder = _Finder([_trimmed(row) for row in rows], width, kinds, options)
+    finder = _Finder(rows, width, kinds, options)
     header, data = finder.locate(_trimmed(known_header) if known_header else None)
 
     for at, row in enumerate(rows[:data]):
@@ -104,6 +106,10 @@ def find_layout(
     return Layout(rows[header], names, data_line, skipped, rows[data:])
 
 
+def _is_spaced(row: Row) -> bool:
+    return all(cell.startswith(" ") for cell in row.cells[1:])
+
+
 def _trimmed(row: Row) -> Cells:
     return [cell.strip(BLANKS) for cell in row.cells]
 
@@ -111,10 +117,10 @@ def _trimmed(row: Row) -> Cells:
 class _Finder:
     """Searches a file's first rows. Positions are indices into those rows."""
 
-    def __init__(
-        self, rows: list[Cells], width: int, kinds: RowKinds, options: ReadOptions
-    ) -> None:
-        self._rows, self._width, self._kinds, self._options = rows, width, kinds, options
+    def __init__(self, rows: list[Row], width: int, kinds: RowKinds, options: ReadOptions) -> None:
+        self._as_written = rows
+        self._rows = [_trimmed(row) for row in rows]
+        self._width, self._kinds, self._options = width, kinds, options
 
     def locate(self, known_header: Cells | None) -> tuple[int | None, int]:
         """Return the position of the header, if there is one, and of the first data row."""
@@ -177,7 +183,8 @@ class _Finder:
         kinds, below, above = self._kinds, self._rows[lower], self._rows[upper]
         if any(self._may_be_data(row) for row in self._rows[upper + 1 : lower]):
             return False
-        if kinds.may_be_title(above):
+        is_hash_header = len(above) == self._width and _HASH_NAME.match(above[0])
+        if (kinds.may_be_title(above) and not is_hash_header) or self._is_set_apart(upper, lower):
             return kinds.is_all_words(below)
         if not kinds.has_number_columns or not kinds.is_all_words(below):
             return False
@@ -186,6 +193,14 @@ class _Finder:
             return True
         is_wording = kinds.is_units_or_description(below)
         return is_wording and kinds.count_names(below) > kinds.count_names(above)
+
+    def _is_set_apart(self, upper: int, lower: int) -> bool:
+        """Return whether `upper` is a sentence with commas in it, or has a blank line under it."""
+        above, below = self._as_written[upper], self._as_written[lower]
+        has_gap = self._as_written[upper + 1].first_line > above.stop_line
+        is_sentence = _is_spaced(above) and not _is_spaced(below)
+        # Without number columns, nothing shows that the lower row is names and not data.
+        return (has_gap or is_sentence) and self._kinds.has_number_columns
 
     def _may_be_data(self, row: Cells) -> bool:
         kinds = self._kinds

@@ -179,7 +179,8 @@ class RowKinds:
             return clues.for_data >= clues.words and not self._has_numbers_as_names(row)
         if self._label_is_position and (clues.familiar or not row[-1]) and clues.words < 2:
             return clues.words + clues.unfamiliar <= clues.familiar + 1
-        return clues.familiar > clues.words + clues.unfamiliar
+        n_unnamed = row[1:].count("") if clues.familiar else 0
+        return clues.familiar + n_unnamed > clues.words + clues.unfamiliar
 
     def _counts_columns(self, row: Cells) -> bool:
         """Return whether the row's numbers go 0, 1, 2 and so on, as pandas names columns."""

@@ -14,6 +14,8 @@ from cksmote_cli.tables.row_clues import TableSample
 _MIN_SWALLOWED_ROWS = 3
 # With fewer other rows than this, the suspect lines must show what the columns hold.
 _MIN_OTHER_ROWS = 20
+# Text hardly ever has this many lines that all have the table's width.
+_MIN_LINES_TO_VOUCH = 10
 _JUDGED_LINES = 200
 
 
@@ -53,15 +55,28 @@ def find_swallowed_rows(
         lines = [line for line in text.replace(dialect.quote, "").splitlines() if line.strip()]
         split = dialect.split_lines(line + "\n" for line in lines[:_JUDGED_LINES])
         inside = [[cell.strip() for cell in row] for row in split]
-        if _look_like_rows(inside, shared_sample or TableSample([*rows, *inside], width)):
+        if sum(len(row) == width for row in inside) < 2:
+            continue
+        sample = shared_sample
+        if sample is None or _may_be_rows_of_a_new_class(inside, sample):
+            sample = TableSample([*rows, *inside], width)
+        if _look_like_rows(inside, sample):
             return Swallowed(int(first_lines[record]), int(stop_lines[record]) - 1)
     return None
 
 
+def _may_be_rows_of_a_new_class(lines: list[list[str]], sample: TableSample) -> bool:
+    """Return whether the lines must vouch for each other, as no number column can."""
+    has_numbers = any(column.is_numeric for column in sample.columns)
+    are_full = all(len(line) == sample.width for line in lines)
+    return not has_numbers and are_full and len(lines) >= _MIN_LINES_TO_VOUCH
+
+
 def _look_like_rows(lines: list[list[str]], sample: TableSample) -> bool:
     clues = [sample.clues(line) for line in lines if len(line) == sample.width]
-    fitting = [each for each in clues if each.for_data and not each.words + each.unfamiliar]
+    fitting = [each for each in clues if each.for_data and not each.words]
     if len(fitting) >= _MIN_SWALLOWED_ROWS:
         return 2 * len(fitting) > len(lines)
-    # Two lines are enough when there are no others, and both have their numbers in place.
-    return len(fitting) == len(lines) > 1 and all(each.numbers for each in fitting)
+    # Two lines are enough when there are no others, and both fit in every way.
+    are_exact = all(each.numbers and not each.unfamiliar for each in fitting)
+    return len(fitting) == len(lines) > 1 and are_exact

@@ -99,6 +99,18 @@ def test_a_cut_off_first_row_is_reported_and_not_taken_for_a_header(cksmote):
     assert "line 1: 2 cells" in cksmote.fails("inspect", write("5.25,no\n" + body()))
 
 
+@pytest.mark.parametrize("title", ["Report, March, final\n", "Report,March,final\n\n"])
+def test_a_title_of_the_tables_width_is_not_the_header(cksmote, title):
+    table = table_of(cksmote, title + HEADER + body())
+    assert (names(table), table["rows"]) == (["account", "amount", "label"], 60)
+
+
+@pytest.mark.parametrize("header", ["#id,amount,label\n", ""])
+def test_an_odd_first_row_is_not_the_header(cksmote, header):
+    first = "Bob,pending,rare\n" if header else "Z1,pending,\n"
+    assert table_of(cksmote, header + first + body())["rows"] == 61
+
+
 def test_names_that_end_in_colons_are_a_header(cksmote):
     table = table_of(cksmote, "Name:,Age:,Class:\n" + body())
     assert (names(table), table["rows"]) == (["Name:", "Age:", "Class:"], 60)

@@ -123,3 +123,10 @@ def test_a_few_foreign_words_among_english_are_never_garbled(cksmote, word, enco
         assert "line 2: the text does not fit" in result.err
         cksmote.ok("ck-smote", "in.csv", "-l", "label", "-e", encoding, "-o", "out.parquet")
     assert set(load("out.parquet").town) == {word}
+
+
+def test_swallowed_rows_of_text_and_a_class_not_seen_before_are_reported(cksmote):
+    common = "".join(f"review {n * n},no\n" for n in range(40))
+    rare = "".join(f"so bad {'!' * n},yes\n" for n in range(30))
+    write(f'text,label\n{common}"Awful,yes\n{rare}said he",yes\n')
+    assert "line 42: a quote opens here" in cksmote.fails("inspect", "in.csv")
