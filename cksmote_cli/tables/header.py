@@ -197,10 +197,15 @@ class _Finder:
     def _is_set_apart(self, upper: int, lower: int) -> bool:
         """Return whether `upper` is a sentence with commas in it, or has a blank line under it."""
         above, below = self._as_written[upper], self._as_written[lower]
-        has_gap = self._as_written[upper + 1].first_line > above.stop_line
+        # Some files have a blank line under every row.
+        has_gap = self._has_gap_under(upper) and not self._has_gap_under(lower)
         is_sentence = _is_spaced(above) and not _is_spaced(below)
         # Without number columns, nothing shows that the lower row is names and not data.
         return (has_gap or is_sentence) and self._kinds.has_number_columns
+
+    def _has_gap_under(self, at: int) -> bool:
+        row, *following = self._as_written[at : at + 2]
+        return bool(following) and following[0].first_line > row.stop_line
 
     def _may_be_data(self, row: Cells) -> bool:
         kinds = self._kinds

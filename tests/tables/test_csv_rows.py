@@ -111,6 +111,11 @@ def test_an_odd_first_row_is_not_the_header(cksmote, header):
     assert table_of(cksmote, header + first + body())["rows"] == 61
 
 
+def test_a_blank_line_under_every_row_does_not_make_the_header_a_title(cksmote):
+    text = f"{HEADER}Bob,pending,rare\n{body()}".replace("\n", "\r\r\n")
+    assert table_of(cksmote, text)["rows"] == 61
+
+
 def test_names_that_end_in_colons_are_a_header(cksmote):
     table = table_of(cksmote, "Name:,Age:,Class:\n" + body())
     assert (names(table), table["rows"]) == (["Name:", "Age:", "Class:"], 60)
