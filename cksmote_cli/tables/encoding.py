@@ -134,7 +134,7 @@ def _sample(file: InputFile) -> bytes:
             return bytes(block[:_SAMPLE_BYTES])
         first_line = block[:_SAMPLE_BYTES].splitlines()[:1]
         n_lines = 0
-        while block and n_lines < _SAMPLE_LINES:
+        while block and n_lines < _SAMPLE_LINES and sum(map(len, lines)) < _SCAN_BYTES:
             following = stream.read(_SCAN_BYTES)
             if not block.isascii():
                 # The block may stop inside a character, so its last line waits for the next one.
