@@ -144,7 +144,7 @@ class ColumnOptions:
     """Columns go by name or by index. With `labels_as_given`, only null is a missing label."""
 
     label: str | int | None = None
-    exact_labels: bool = False
+    exact_labels: bool | None = None
     pinned: tuple[tuple[str | int, Role], ...] = ()
     group: str | None = None
     decimal: str | None = None

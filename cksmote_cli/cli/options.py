@@ -73,8 +73,14 @@ class TableFlags:
         _option(_LABEL, "NAME", "The class column. Needed unless it is obvious.", "--label", "-l"),
     ] = None
     exact_labels: Annotated[
-        bool, _option(_LABEL, "", "Keep Yes and yes, or 1 and 1.0, apart.", "--exact-labels")
-    ] = False
+        bool | None,
+        _option(
+            _LABEL,
+            "",
+            "Keep Yes and yes, or 1 and 1.0, apart. Default: merge them, with a warning for case.",
+            "--exact-labels/--no-exact-labels",
+        ),
+    ] = None
     ratio: Annotated[
         float | None, _option(_HOW_MANY, "R", "Grow each class to R times the largest. Default 1.")
     ] = None

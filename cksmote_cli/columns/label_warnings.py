@@ -12,10 +12,11 @@ def label_warnings(classes: Classes) -> list[str]:
     """Return a warning for merged spellings, and one for each word that was taken for missing."""
     warnings = []
     merged = [spelled for spelled in classes.spellings if _could_be_several_classes(spelled)]
-    if merged:
+    if merged and classes.label.exact is None:
         listed = "; ".join(", ".join(map(quoted, group[:_LISTED])) for group in merged[:_LISTED])
         warnings.append(
-            f"These labels count as one class: {listed}. If they differ, give --exact-labels."
+            f"These labels count as one class: {listed}. If they differ, give --exact-labels; "
+            "if not, give --no-exact-labels."
         )
     for spelling, n_rows in list(classes.doubtful_missing.items())[:_LISTED]:
         # Markers of a missing value are short and hold no quotes, so this is safe to paste.

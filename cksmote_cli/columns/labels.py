@@ -31,12 +31,12 @@ class Label:
 
     The sets hold folded spellings. Those in `missing` are never a class, and those in
     `missing_among_numbers` are none if the classes are numbers or yes and no. `declared_missing`
-    are the user's own.
+    are the user's own. `exact` is None unless the user said whether to merge spellings.
     """
 
     index: int
     name: str
-    exact: bool
+    exact: bool | None
     missing: frozenset[str]
     missing_among_numbers: frozenset[str] = frozenset()
     declared_missing: frozenset[str] = frozenset()
@@ -48,7 +48,7 @@ class Label:
                 f"The label {quoted(field.name)} is a nested column. Choose another --label."
             )
         options = settings.columns
-        exact = bool(options.exact_labels)
+        exact = options.exact_labels
         if options.labels_as_given:
             return cls(index, field.name, exact, missing=frozenset({""}))
         counted = {fold(as_typed(name)) for name in settings.targets.counts}
@@ -142,7 +142,7 @@ class Classes:
     def must_stay_text(self) -> bool:
         """Whether a number type would merge exact spellings, or store a possible class as null."""
         return (
-            self.label.exact
+            bool(self.label.exact)
             or bool(self.doubtful_missing)
             or any(map(grammar.is_missing, self.names))
         )

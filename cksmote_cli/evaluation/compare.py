@@ -93,7 +93,7 @@ def evaluate(
         verdict=verdict,
         command=sampler and suggest(samplers[sampler], dataset.argument_for(label.index)),
         notes=[*dataset.notes, *bench.notes, *bench.grouping.notes],
-        warnings=dataset.warnings + warnings,
+        warnings=studied.warnings + dataset.warnings + warnings,
         kept_together=bench.grouping.report,
     )
 

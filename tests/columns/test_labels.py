@@ -173,6 +173,9 @@ def test_merging_labels_by_case_is_warned_of(cksmote, spellings):
     with_labels(["other"] * 40 + spellings * 5)
     assert "--exact-labels" in cksmote.ok("ck-smote", "in.csv", "-q").err
     assert cksmote.ok("ck-smote", "in.csv", "-q", "--exact-labels").err == ""
+    merged = cksmote.inspect("in.csv", "--no-exact-labels")
+    assert (len(merged["classes"]), merged["warnings"]) == (2, [])
+    assert "--no-exact-labels" in merged["command"]
 
 
 @pytest.mark.parametrize("spellings", [["yes", " yes "], ["1", "1.0"]])

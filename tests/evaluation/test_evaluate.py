@@ -138,3 +138,9 @@ def test_tune_keeps_what_the_user_gave(cksmote):
         "kmeans-smote", save(floats()), "--tune", "--classifier", "tree", "--clusters", 3
     )
     assert "--clusters 3 " in report["tuned"]
+
+
+def test_evaluate_warns_of_merged_labels(cksmote):
+    table = floats().assign(label=["no"] * 200 + ["Yes", "YES"] * 20)
+    report, _ = evaluated(cksmote, save(table))
+    assert ["--exact-labels" in warning for warning in report["warnings"]] == [True]
