@@ -1,5 +1,6 @@
 """C-K-SMOTE (Guo, Xu, Ma and Cao, 2020): canopy, k-means, interpolate toward the centre."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,7 +31,9 @@ class CkSmote:
         self, sample: Sample, grown: list[int], rng: np.random.Generator
     ) -> list[Clustering]:
         """Cluster each class on its own rows."""
-        rows = [rng.permutation(np.flatnonzero(sample.classes == which)) for which in grown]
+        rows = [
+            deepcopy(rng).permutation(np.flatnonzero(sample.classes == which)) for which in grown
+        ]
         return list(
             self.mapper(self._cluster_class, (sample.points[r[:CANOPY_ROWS]] for r in rows))
         )

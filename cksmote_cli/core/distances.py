@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.spatial.distance import pdist, squareform
 
 # Every product has this many rows, padded if need be. BLAS picks its kernel by shape, so a
 # fixed shape keeps a row's result the same wherever a chunk happens to end.
@@ -57,11 +58,7 @@ def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def all_distances(points: np.ndarray) -> np.ndarray:
     """(n, n) distances, for a bounded number of rows."""
-    local = points.astype(float) - points[0]
-    norms = _squared_norms(local)
-    squared = norms[:, None] + norms - 2 * (local @ local.T)
-    np.fill_diagonal(squared, 0)
-    return np.asarray(np.sqrt(squared.clip(min=0, out=squared), out=squared))
+    return np.asarray(squareform(pdist(points)))
 
 
 def neighbours(points: np.ndarray, count: int) -> np.ndarray:
@@ -100,7 +97,7 @@ def mean_distance(points: np.ndarray) -> float:
     if n_rows < 2:
         return 0.0
     if n_rows <= ALL_PAIRS_ROWS:
-        return float(all_distances(points).sum() / (n_rows * (n_rows - 1)))
+        return float(pdist(points).mean())
     rng = np.random.default_rng(n_rows)
     first = rng.integers(n_rows, size=SAMPLED_PAIRS)
     second = (first + rng.integers(1, n_rows, size=SAMPLED_PAIRS)) % n_rows
