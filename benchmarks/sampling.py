@@ -21,7 +21,7 @@ LIMITS = (
     "core.kmeans_smote.FIT_ROWS",
     "core.ck_smote.CANOPY_ROWS",
     "core.distances.ALL_PAIRS_ROWS",
-    "core.distances.EXACT_NEIGHBOUR_ROWS",
+    "core.neighbors.EXACT_SEARCH_ROWS",
 )
 SAMPLERS = {
     "kmeans-smote": KMeansSMOTE(),

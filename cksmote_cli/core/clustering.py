@@ -1,11 +1,13 @@
-"""K-means, and the clusters that it leaves."""
+"""Step 1: k-means, and the clusters that it leaves."""
 
 import warnings
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.cluster.vq import kmeans2
 
-from cksmote_cli.core.distances import distance, nearest
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
+from cksmote_cli.core.distances import nearest_target, paired_distances
 
 # The clusters only have to be compact. More rounds move the centres without changing the scores.
 KMEANS_ROUNDS = 10
@@ -13,52 +15,60 @@ KMEANS_ROUNDS = 10
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """(k, d) centres. With a (k,) `reach`, rows farther from their centre are in no cluster."""
+    """The (k, d) `centres` of some clusters, and the `settings` that gave them.
 
-    centres: np.ndarray
-    reach: np.ndarray | None = None
-    chosen: dict[str, float] = field(default_factory=dict)
-
-    def place(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each point's nearest cluster, and whether it is within that cluster's reach."""
-        cluster = nearest(points, self.centres)
-        if self.reach is None:
-            return cluster, np.ones(len(points), bool)
-        return cluster, distance(points, self.centres[cluster]) <= self.reach[cluster]
-
-
-def kmeans(points: np.ndarray, start: np.ndarray) -> np.ndarray:
-    """Centres refined from `start`, without those that are left with no row.
-
-    SciPy's k-means loads in a quarter of the time of scikit-learn's, and adds in a fixed order.
+    With (k,) `radii`, a row of another class counts toward a cluster only within its radius.
     """
-    from scipy.cluster.vq import kmeans2
 
+    centres: FloatArray
+    radii: FloatArray | None = None
+    settings: dict[str, float] = field(default_factory=dict)
+
+    def assign(self, points: FloatArray) -> tuple[IntArray, BoolArray]:
+        """Return each point's nearest cluster, and whether it lies within that cluster's radius."""
+        cluster = nearest_target(points, self.centres)
+        if self.radii is None:
+            return cluster, np.ones(len(points), bool)
+        return cluster, paired_distances(points, self.centres[cluster]) <= self.radii[cluster]
+
+
+def kmeans(points: FloatArray, initial_centres: FloatArray) -> FloatArray:
+    """Return the centres that k-means reaches, without those that are left with no row.
+
+    SciPy's k-means loads in a quarter of the time of scikit-learn's, and adds in a fixed order,
+    so its result is the same to the last bit on any number of threads.
+    """
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "One of the clusters is empty")
         centres, cluster = kmeans2(
-            np.ascontiguousarray(points), start, KMEANS_ROUNDS, minit="matrix", check_finite=False
+            np.ascontiguousarray(points),
+            initial_centres,
+            iter=KMEANS_ROUNDS,
+            minit="matrix",
+            check_finite=False,
         )
     return np.asarray(centres[np.unique(cluster)])
 
 
-def spread_out_rows(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Up to `count` distinct starting rows, each drawn by its squared distance from the others.
+def kmeans_plusplus(points: FloatArray, n_clusters: int, rng: np.random.Generator) -> FloatArray:
+    """Return up to `n_clusters` distinct rows for k-means to start from.
 
-    This is the k-means++ start. SciPy's own is quadratic in `count` and fails on repeated rows.
+    Each is drawn in proportion to its squared distance from those drawn before. SciPy's own
+    version is quadratic in `n_clusters` and fails on repeated rows.
     """
-    picked = [int(rng.integers(len(points)))]
-    away = np.full(len(points), np.inf)
-    while len(picked) < count:
-        away = np.minimum(away, distance(points, points[picked[-1]]))
-        running = np.cumsum(away**2)
-        if running[-1] == 0:
+    drawn = [int(rng.integers(len(points)))]
+    distance_to_drawn = np.full(len(points), np.inf)
+    while len(drawn) < n_clusters:
+        distance_to_last = paired_distances(points, points[drawn[-1]])
+        distance_to_drawn = np.minimum(distance_to_drawn, distance_to_last)
+        cumulative = np.cumsum(distance_to_drawn**2)
+        if cumulative[-1] == 0:  # every distinct row has been drawn
             break
-        picked.append(int(np.searchsorted(running, rng.random() * running[-1], side="right")))
-    return points[picked]
+        drawn.append(int(np.searchsorted(cumulative, rng.random() * cumulative[-1], side="right")))
+    return points[drawn]
 
 
-def members_by_cluster(cluster: np.ndarray, n_clusters: int) -> list[np.ndarray]:
-    """The rows of each cluster, in order."""
-    ends = np.cumsum(np.bincount(cluster, minlength=n_clusters))
-    return np.split(np.argsort(cluster, kind="stable"), ends[:-1])
+def rows_by_cluster(cluster: IntArray, n_clusters: int) -> list[IntArray]:
+    """Return the rows of each cluster, given the cluster of each row."""
+    stops = np.cumsum(np.bincount(cluster, minlength=n_clusters))
+    return np.split(np.argsort(cluster, kind="stable"), stops[:-1])

@@ -1,69 +1,87 @@
-"""Where each new row lies: its seed row, its partner, and the gap from one toward the other."""
+"""Step 4: where each new row lies, as a seed row, a partner, and the gap from one to the other."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from cksmote_cli.array_types import FloatArray, IntArray
+
+# Each new row draws its gap, its choice of neighbour, and its rounding offset.
 _DRAWS_PER_ROW = 3
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """One entry per new row. Rows are numbered within their class.
+    """How to make some new rows. Each array has an entry per new row.
 
-    `partner` is None when rows move toward the centre of their `cluster`. `dither` is a uniform
-    draw for rounding without bias.
+    A new row lies `gap` of the way from `seed_row` to `partner_row`. Both are numbered within the
+    class. `partner_row` is None when rows move toward the centre of their `cluster` instead.
+    `rounding_offset` is uniform in [0, 1), for rounding at random and so without bias.
     """
 
-    seed: np.ndarray
-    partner: np.ndarray | None
-    cluster: np.ndarray
-    gap: np.ndarray
-    dither: np.ndarray
+    seed_row: IntArray
+    partner_row: IntArray | None
+    cluster: IntArray
+    gap: FloatArray
+    rounding_offset: FloatArray
 
 
 @dataclass(frozen=True)
 class Interpolation:
-    """Everything needed to give the recipe of any range of a class's new rows.
+    """All that is needed to give the recipe for any range of a class's new rows.
 
-    `seeds` holds the class's rows cluster by cluster, shuffled within each; `sizes` and `quota`
-    are (k,); `neighbours` is (n, most neighbours), or None to move toward centres.
+    `shuffled_rows` lists the class's rows cluster by cluster, in random order within each.
+    `cluster_sizes` and `quotas` count the real and the new rows of each cluster. `neighbors` is
+    (n, n_neighbors), or None when rows move toward centres.
     """
 
-    seeds: np.ndarray
-    sizes: np.ndarray
-    quota: np.ndarray
-    neighbours: np.ndarray | None
-    stream: int
+    shuffled_rows: IntArray
+    cluster_sizes: IntArray
+    quotas: IntArray
+    neighbors: IntArray | None
+    seed: int
 
-    def recipe(self, start: int, stop: int, only: np.ndarray | slice) -> Recipe:
-        """`only` these of new rows `start` to `stop`. A row's draws depend on its number alone."""
-        random = np.random.PCG64(self.stream).advance(start * _DRAWS_PER_ROW)
-        gap, pick, dither = (
-            np.random.Generator(random).random((stop - start, _DRAWS_PER_ROW))[only].T
+    @classmethod
+    def plan(
+        cls,
+        members: list[IntArray],
+        quotas: IntArray,
+        neighbors: IntArray | None,
+        rng: np.random.Generator,
+    ) -> "Interpolation":
+        """Plan `quotas` new rows for the clusters whose rows are `members`."""
+        return cls(
+            shuffled_rows=np.concatenate([rng.permutation(rows) for rows in members]),
+            cluster_sizes=np.array([len(rows) for rows in members]),
+            quotas=quotas,
+            neighbors=neighbors,
+            seed=int(rng.integers(2**63)),
         )
-        new_row = np.arange(start, stop)[only]
-        cluster = np.searchsorted(np.cumsum(self.quota), new_row, side="right")
-        size = self.sizes[cluster]
-        # Taking turns spreads the seeds evenly: no row seeds twice before each has once.
-        seed = self.seeds[np.cumsum(self.sizes)[cluster] - size + new_row % size]
-        partner = None
-        if self.neighbours is not None:
-            n_choices = np.minimum(self.neighbours.shape[1], size - 1)
-            partner = self.neighbours[seed, (pick * n_choices).astype(np.intp)]
-        return Recipe(seed, partner, cluster, gap.copy(), dither.copy())
 
+    def members(self) -> list[IntArray]:
+        """Return the rows of each cluster."""
+        return np.split(self.shuffled_rows, np.cumsum(self.cluster_sizes)[:-1])
 
-def interpolate(
-    members: list[np.ndarray],
-    quota: np.ndarray,
-    neighbours: np.ndarray | None,
-    rng: np.random.Generator,
-) -> Interpolation:
-    return Interpolation(
-        seeds=np.concatenate([rng.permutation(rows) for rows in members]),
-        sizes=np.array([len(rows) for rows in members]),
-        quota=quota,
-        neighbours=neighbours,
-        stream=int(rng.integers(2**63)),
-    )
+    def recipe(self, start: int, stop: int, subset: IntArray | None = None) -> Recipe:
+        """Return the recipe for new rows `start` to `stop`, or for a `subset` of that range.
+
+        A row's random draws depend on its number alone, so ranges can be made in any order.
+        """
+        bit_generator = np.random.PCG64(self.seed).advance(start * _DRAWS_PER_ROW)
+        draws = np.random.Generator(bit_generator).random((stop - start, _DRAWS_PER_ROW))
+        new_row = np.arange(start, stop)
+        if subset is not None:
+            draws, new_row = draws[subset], new_row[subset]
+        gap, neighbor_draw, rounding_offset = np.ascontiguousarray(draws.T)
+
+        cluster = np.searchsorted(np.cumsum(self.quotas), new_row, side="right")
+        size = self.cluster_sizes[cluster]
+        cluster_start = np.cumsum(self.cluster_sizes)[cluster] - size
+        # The rows of a cluster take turns, so none is a seed row twice before each has been once.
+        seed_row = self.shuffled_rows[cluster_start + new_row % size]
+
+        partner_row = None
+        if self.neighbors is not None:
+            n_choices = np.minimum(self.neighbors.shape[1], size - 1)
+            partner_row = self.neighbors[seed_row, (neighbor_draw * n_choices).astype(np.intp)]
+        return Recipe(seed_row, partner_row, cluster, gap, rounding_offset)

@@ -1,173 +1,161 @@
 """K-means SMOTE (Douzas, Bacao and Last, 2018): cluster, filter, allocate, interpolate."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from cksmote_cli.array_types import IntArray
 from cksmote_cli.core import allocation, filtering
-from cksmote_cli.core.clustering import Clustering, kmeans, members_by_cluster, spread_out_rows
-from cksmote_cli.core.distances import distance, mean_distance, nearest_others, neighbours
-from cksmote_cli.core.interpolation import interpolate
-from cksmote_cli.core.method import Census, Growth, NoClusterError, Sample
+from cksmote_cli.core.clustering import Clustering, kmeans, kmeans_plusplus
+from cksmote_cli.core.distances import paired_distances
+from cksmote_cli.core.method import (
+    Allocation,
+    ClassRows,
+    ClusterStats,
+    LabelledPoints,
+    Method,
+    NoClusterError,
+    TowardNeighbors,
+)
+from cksmote_cli.core.neighbors import nearest_other_row
 from cksmote_cli.settings import KMeansOptions
-from cksmote_cli.tasks import Mapper
 
-# `auto` clusters is this many per square root of the rows being grown, within bounds: a small
-# class needs enough clusters to part its groups, and placing rows costs time per cluster.
-CLUSTERS_PER_ROOT, FEWEST_CLUSTERS, MOST_CLUSTERS = 1.5, 8, 128
-# The `auto` threshold is this multiple of the ratio in the whole table.
-TABLE_RATIO_MULTIPLE = 0.5
-# Spreads of 1.2 to 1 give weights of 237 to 1 at the published exponent in 30 features.
-AUTO_EXPONENT = 1.0
-AUTO_NEIGHBOURS = 5
+# The automatic number of clusters is this many per square root of the largest growing class.
+CLUSTERS_PER_SQRT_ROWS = 1.5
+# A small class needs enough clusters to part its groups, and assigning rows costs time per cluster.
+MIN_AUTO_CLUSTERS = 8
+MAX_AUTO_CLUSTERS = 128
 # K-means is fitted on this many rows, or on this many per cluster if that is more.
-FIT_ROWS, FIT_ROWS_PER_CLUSTER = 6000, 20
-# A lone row is a stray if its nearest class row is this many times farther than is usual.
-STRAY_DISTANCE = 5
-USUAL_GAP_ROWS = 100  # enough to tell what is usual
+FIT_ROWS = 6000
+FIT_ROWS_PER_CLUSTER = 20
+
+PAPER_THRESHOLD = 1.0
+# The automatic threshold is this multiple of the whole table's ratio.
+THRESHOLD_PER_TABLE_RATIO = 0.5
+# With the published exponent and 30 features, spreads of 1.2 to 1 give weights of 237 to 1.
+MILD_DENSITY_EXPONENT = 1.0
+# With the automatic exponent, density may raise a cluster's share by at most this factor.
+MAX_DENSITY_BOOST = 1.25
+AUTO_NEIGHBORS = 5
+
+# A row is an outlier if its nearest class row is this many times farther than the median row's.
+OUTLIER_DISTANCE_MULTIPLE = 5
+# That median is estimated from about this many rows.
+MEDIAN_DISTANCE_ROWS = 100
 
 
-@dataclass(frozen=True)
-class KMeansSmote:
-    options: KMeansOptions
-    n_features: int
-    paper: bool = False
-    mapper: Mapper = map
+class KMeansSmote(Method[KMeansOptions]):
+    clusters_each_class = False
 
     def cluster(
-        self, sample: Sample, grown: list[int], rng: np.random.Generator
-    ) -> list[Clustering]:
-        """Cluster the rows of all classes, once."""
-        root = round(CLUSTERS_PER_ROOT * math.sqrt(sample.class_sizes[grown].max()))
-        n_clusters = self.options.clusters or min(max(root, FEWEST_CLUSTERS), MOST_CLUSTERS)
-        most_rows = max(FIT_ROWS, FIT_ROWS_PER_CLUSTER * n_clusters)
-        points = sample.points[_rows_to_fit(sample, [] if self.paper else grown, most_rows, rng)]
-        centres = kmeans(points, spread_out_rows(points, n_clusters, rng))
-        return [Clustering(centres)] * len(grown)
+        self, sample: LabelledPoints, growing: list[int], rng: np.random.Generator
+    ) -> Clustering:
+        """Run k-means on the rows of all classes."""
+        n_clusters = self.options.clusters or _auto_clusters(sample.class_sizes[growing].max())
+        emphasized = growing if self.safeguards.emphasize_growing_classes else []
+        max_rows = max(FIT_ROWS, FIT_ROWS_PER_CLUSTER * n_clusters)
+        points = sample.points[_rows_to_fit(sample.classes, emphasized, max_rows, rng)]
+        return Clustering(kmeans(points, kmeans_plusplus(points, n_clusters, rng)))
 
-    def grow(self, census: Census, n_new: int, rng: np.random.Generator) -> Growth:
-        if self.options.clusters is None and (
-            not self.paper or np.bincount(census.cluster).max() < 2
-        ):
-            census = _with_lone_rows_joined(census)
-        members = members_by_cluster(census.cluster, len(census.other_rows))
-        sizes = np.array([len(rows) for rows in members])
-        if sizes.max() < 2:
+    def regroup(self, rows: ClassRows) -> ClassRows:
+        """Merge the clusters of lone rows, unless the user has given the number of clusters."""
+        if self.options.clusters is not None:
+            return rows
+        every_row_is_alone = np.bincount(rows.cluster).max() < 2
+        if self.safeguards.merge_lone_rows or every_row_is_alone:
+            return _merge_lone_rows(rows)
+        return rows
+
+    def filter(self, clusters: ClusterStats) -> float:
+        """Keep the clusters where the class is common enough beside the other classes."""
+        if clusters.n_class_rows.max() < 2:
             raise NoClusterError("no cluster holds two of its rows. Lower --clusters")
-
-        ratio = filtering.ratios(sizes, census.other_rows)
-        threshold = self._threshold(sizes, ratio, census.table_ratio)
-        verdict = filtering.judge(sizes, ratio, threshold)
-        kept = verdict == filtering.Verdict.KEPT
-
-        spread = np.array(list(self.mapper(lambda m: mean_distance(census.points[m]), members)))
-        exponent = self._exponent()
-        weight = allocation.log_sparsity(sizes[kept], spread[kept], exponent)
-        share = np.zeros(len(sizes))
-        cap = self._cap(sizes[kept], ratio[kept])
-        share[kept] = allocation.capped_shares(weight, cap)
-        quota = allocation.quotas(share, n_new)
-
-        n_neighbours = self.options.neighbors or AUTO_NEIGHBOURS
-        used = [members[cluster] for cluster in np.flatnonzero(quota)]
-        partners = self._neighbours_within(census.points, used, n_neighbours)
-        chosen = {
-            "clusters": len(sizes),
-            "threshold": threshold,
-            "density_exponent": exponent,
-            "neighbors": n_neighbours,
-        }
-        notes = []
-        if len(sizes) < (self.options.clusters or 0):
-            notes.append(
-                f"the rows fill only {len(sizes):,} of the {self.options.clusters:,} clusters"
-            )
-        if self.options.density_exponent is not None and (allocation.shares(weight) > cap).any():
-            notes.append(
-                f"no cluster gets over {allocation.SHARE_CAP:g} times its share of the kept rows"
-            )
-        new_rows = interpolate(members, quota, partners, rng)
-        return Growth(
-            census.other_rows, ratio, verdict, spread, share, new_rows, chosen, tuple(notes)
-        )
-
-    def _cap(self, sizes: np.ndarray, ratio: np.ndarray) -> np.ndarray:
-        """The most that each kept cluster may get. An exponent that the user gives has more say."""
-        if self.paper:
-            return np.ones(len(sizes))
-        if self.options.density_exponent is not None:
-            return allocation.share_cap(sizes)
-        return np.asarray(allocation.DENSITY_CAP * allocation.fair_shares(sizes, ratio))
-
-    def _threshold(self, sizes: np.ndarray, ratio: np.ndarray, table_ratio: float) -> float:
         threshold = self.options.threshold
-        if threshold is None and not self.paper:
-            return filtering.passable(sizes, ratio, TABLE_RATIO_MULTIPLE * table_ratio)
-        threshold = 1.0 if threshold is None else threshold
-        best = filtering.best_ratio(sizes, ratio)
-        if best < threshold:
+        if threshold is None:
+            if self.safeguards.relative_threshold:
+                return filtering.relative_threshold(clusters, THRESHOLD_PER_TABLE_RATIO)
+            threshold = PAPER_THRESHOLD
+        best_ratio = filtering.best_ratio(clusters)
+        if best_ratio < threshold:
             raise NoClusterError(
-                f"no cluster reaches the threshold {threshold:g}; the best ratio is {best:.4g}. "
-                "Give a --threshold below that, or more --clusters"
+                f"no cluster reaches the threshold {threshold:g}; the best ratio is "
+                f"{best_ratio:.4g}. Give a --threshold below that, or more --clusters"
             )
         return threshold
 
-    def _exponent(self) -> float:
+    def allocate(self, kept: ClusterStats) -> Allocation:
+        """Share in proportion to 1 / density, so that sparse clusters get more new rows."""
+        exponent = self._density_exponent()
+        settings = {"density_exponent": exponent}
+        log_weights = allocation.log_sparsity(kept, exponent)
+        if not self.safeguards.limit_shares:
+            return Allocation(allocation.softmax(log_weights), settings)
+        if self.options.density_exponent is None:
+            caps = MAX_DENSITY_BOOST * allocation.purity_weighted_shares(kept)
+            return Allocation(allocation.capped_shares(log_weights, caps), settings)
+        caps = allocation.size_caps(kept)
+        return Allocation(
+            allocation.capped_shares(log_weights, caps),
+            settings,
+            overrides_option=bool((allocation.softmax(log_weights) > caps).any()),
+        )
+
+    def interpolate(self) -> TowardNeighbors:
+        """Run SMOTE within each cluster."""
+        return TowardNeighbors(self.options.neighbors or AUTO_NEIGHBORS)
+
+    def _density_exponent(self) -> float:
         exponent = self.options.density_exponent
-        if exponent is None:
-            return self.n_features if self.paper else AUTO_EXPONENT
-        return self.n_features if exponent == "features" else exponent
+        if exponent is None and self.safeguards.mild_density_exponent:
+            return MILD_DENSITY_EXPONENT
+        if exponent is None or exponent == "features":
+            return self.n_features
+        return exponent
 
-    def _neighbours_within(
-        self, points: np.ndarray, clusters: list[np.ndarray], count: int
-    ) -> np.ndarray:
-        """(n, count) neighbours from each row's own cluster; a small one fills fewer columns."""
-        count = min(count, max(map(len, clusters)) - 1)
-        table = np.zeros((len(points), count), np.int32)
 
-        def search(rows: np.ndarray) -> np.ndarray:
-            return np.asarray(rows[neighbours(points[rows], min(count, len(rows) - 1))])
-
-        for rows, found in zip(clusters, self.mapper(search, clusters), strict=True):
-            table[rows, : found.shape[1]] = found
-        return table
+def _auto_clusters(n_class_rows: int) -> int:
+    n_clusters = round(CLUSTERS_PER_SQRT_ROWS * math.sqrt(n_class_rows))
+    return min(max(n_clusters, MIN_AUTO_CLUSTERS), MAX_AUTO_CLUSTERS)
 
 
 def _rows_to_fit(
-    sample: Sample, favoured: list[int], most: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Random rows, with the `favoured` classes repeated until they are half as many as the rest.
+    classes: IntArray, emphasized: list[int], max_rows: int, rng: np.random.Generator
+) -> IntArray:
+    """Draw rows for k-means, repeating those of `emphasized` classes until they make up a third.
 
-    Otherwise the centres all go to the large class, and a rare one gets no cluster of its own.
+    Otherwise the centres all go to the large class, and a rare class gets no cluster of its own.
     """
-    rest = rng.permutation(np.flatnonzero(~np.isin(sample.classes, favoured)))[: most * 2 // 3]
-    rows = [rest]
-    for which in favoured:
-        own = rng.permutation(np.flatnonzero(sample.classes == which))
-        n_rows = max(
-            min(len(own), (most - len(rest)) // len(favoured)), len(rest) // 2 // len(favoured)
-        )
-        rows.append(np.resize(own, n_rows))
+    others = rng.permutation(np.flatnonzero(~np.isin(classes, emphasized)))[: max_rows * 2 // 3]
+    rows = [others]
+    for class_index in emphasized:
+        class_rows = rng.permutation(np.flatnonzero(classes == class_index))
+        room = (max_rows - len(others)) // len(emphasized)
+        at_least = len(others) // 2 // len(emphasized)
+        rows.append(np.resize(class_rows, max(min(len(class_rows), room), at_least)))
     return np.concatenate(rows)
 
 
-def _with_lone_rows_joined(census: Census) -> Census:
-    """Merge each cluster that holds one class row with that of the nearest class row.
+def _merge_lone_rows(rows: ClassRows) -> ClassRows:
+    """Merge each cluster that holds one class row with the cluster of the nearest class row.
 
-    Alone the row would make nothing, and the class would lose its edges. Strays stay alone.
+    Alone, the row would make no new rows, and the class would lose its edges. Outliers stay alone.
     """
-    points, cluster = census.points, census.cluster
-    lone = np.flatnonzero(np.bincount(cluster)[cluster] == 1)
-    if not len(lone):
-        return census
-    rows = np.append(lone, np.arange(0, len(points), len(points) // USUAL_GAP_ROWS + 1))
-    nearest_row = nearest_others(points, rows)
-    gap = distance(points[rows], points[nearest_row])
-    is_near = gap[: len(lone)] <= STRAY_DISTANCE * np.median(gap[len(lone) :])
-    merged = np.arange(len(census.other_rows))
-    for row, other in zip(lone[is_near], nearest_row[: len(lone)][is_near], strict=True):
-        merged[merged == merged[cluster[row]]] = merged[cluster[other]]
-    merged = np.unique(merged, return_inverse=True)[1]
-    other_rows = np.bincount(merged, census.other_rows).astype(np.int64)
-    return replace(census, cluster=merged[cluster], other_rows=other_rows)
+    points, cluster = rows.points, rows.cluster
+    lone_rows = np.flatnonzero(np.bincount(cluster)[cluster] == 1)
+    if not len(lone_rows):
+        return rows
+    typical_rows = np.arange(0, len(points), len(points) // MEDIAN_DISTANCE_ROWS + 1)
+    median_distance = np.median(
+        paired_distances(points[typical_rows], points[nearest_other_row(points, typical_rows)])
+    )
+    neighbors = nearest_other_row(points, lone_rows)
+    distances = paired_distances(points[lone_rows], points[neighbors])
+    joins = distances <= OUTLIER_DISTANCE_MULTIPLE * median_distance
+
+    merged_into = np.arange(len(rows.n_other_rows))
+    for row, neighbor in zip(lone_rows[joins], neighbors[joins], strict=True):
+        merged_into[merged_into == merged_into[cluster[row]]] = merged_into[cluster[neighbor]]
+    _, renumbered = np.unique(merged_into, return_inverse=True)
+    n_other_rows = np.bincount(renumbered, weights=rows.n_other_rows).astype(np.int64)
+    return replace(rows, cluster=renumbered[cluster], n_other_rows=n_other_rows)

@@ -26,7 +26,7 @@ def _rounded(value: float) -> float:
 
 def _candidates(plan: Plan) -> Iterator[MethodOptions]:
     """Settings around those that `auto` chose for the rarest class. What the user gave stays."""
-    chosen = plan.growths[max(plan.growths)].chosen
+    chosen = plan.growths[max(plan.growths)].settings
     grid: list[dict[str, Any]]
     if isinstance(plan.options, KMeansOptions):
         n_clusters = int(chosen["clusters"])

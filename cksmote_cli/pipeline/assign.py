@@ -73,7 +73,7 @@ def _assign_rows(task: _Task, cells: pa.RecordBatch, positions: np.ndarray) -> A
     for which, clustering in task.clusterings.items():
         n_clusters = len(clustering.centres)
         if clustering not in placed:
-            nearest, within = clustering.place(points)
+            nearest, within = clustering.assign(points)
             within &= classes != UNLABELLED
             placed = {
                 clustering: (nearest, within, np.bincount(nearest[within], minlength=n_clusters))

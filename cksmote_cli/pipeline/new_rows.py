@@ -16,7 +16,6 @@ from cksmote_cli.pipeline.plan import Plan
 BLOCK_CELLS = 700_000
 BLOCK_BYTES = 24 << 20
 _FEWEST_BLOCK_ROWS = 4000  # each column of a block has a fixed cost
-_ALL = slice(None)
 
 PROVENANCE_SCHEMA = pa.schema(
     {
@@ -74,9 +73,9 @@ class NewRows:
                 study.classes.names[which], rows, label_row, n_centres, growth.interpolation
             )
             centre[rows] += n_centres
-            n_centres += len(growth.ratio)
+            n_centres += len(growth.shares)
         uses_centres = any(
-            growth.interpolation.neighbours is None for growth in plan.growths.values()
+            growth.interpolation.neighbors is None for growth in plan.growths.values()
         )
 
         class_rows = {which: grown.rows for which, grown in classes.items()}
@@ -98,35 +97,35 @@ class NewRows:
         builder = Builder.of(real, label, pool.classes, measures, ids)
         return cls(builder, classes, pool.positions, _blocks(plan))
 
-    def build(self, block: Block, only: np.ndarray | slice = _ALL) -> tuple[pa.RecordBatch, int]:
+    def build(self, block: Block, only: np.ndarray | None = None) -> tuple[pa.RecordBatch, int]:
         """The block's rows, and how many of them repeat a real row."""
         label_row = self.classes[block.which].label_row
         return self.builder.build(self.steps(block, only), label_row, block.offset + block.start)
 
-    def steps(self, block: Block, only: np.ndarray | slice = _ALL) -> Steps:
+    def steps(self, block: Block, only: np.ndarray | None = None) -> Steps:
         """The block's recipe, seen from each row's parent: the nearer real row."""
         grown = self.classes[block.which]
         recipe = grown.interpolation.recipe(block.start, block.stop, only)
-        seed = grown.rows[recipe.seed]
-        if recipe.partner is None:
+        seed = grown.rows[recipe.seed_row]
+        if recipe.partner_row is None:
             centre = len(self.positions) + grown.first_centre + recipe.cluster
-            return Steps(block.which, seed, centre, recipe.gap, recipe.dither)
-        partner, past_half = grown.rows[recipe.partner], recipe.gap > 0.5
+            return Steps(block.which, seed, centre, recipe.gap, recipe.rounding_offset)
+        partner, past_half = grown.rows[recipe.partner_row], recipe.gap > 0.5
         parent, other = np.where(past_half, partner, seed), np.where(past_half, seed, partner)
         return Steps(block.which, parent, other, np.minimum(recipe.gap, 1 - recipe.gap), None)
 
     def provenance(self, block: Block, n_originals: int) -> pa.RecordBatch:
         """The block's recipe. Rows and clusters count from 1, and headers are not rows."""
         grown = self.classes[block.which]
-        recipe = grown.interpolation.recipe(block.start, block.stop, _ALL)
-        n_rows = len(recipe.seed)
+        recipe = grown.interpolation.recipe(block.start, block.stop)
+        n_rows = len(recipe.seed_row)
         partner = pa.nulls(n_rows, pa.int64())
-        if recipe.partner is not None:
-            partner = self.positions[grown.rows[recipe.partner]] + 1
+        if recipe.partner_row is not None:
+            partner = self.positions[grown.rows[recipe.partner_row]] + 1
         columns = [
             n_originals + block.offset + np.arange(block.start, block.stop) + 1,
             pa.repeat(grown.name, n_rows),
-            self.positions[grown.rows[recipe.seed]] + 1,
+            self.positions[grown.rows[recipe.seed_row]] + 1,
             partner,
             recipe.cluster + 1,
             recipe.gap,

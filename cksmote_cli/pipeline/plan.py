@@ -1,17 +1,21 @@
 """Decide every new row: fit a method on the sample, place all rows, then grow each class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from cksmote_cli.columns.labels import needed_rows
+from cksmote_cli.core import safeguards
 from cksmote_cli.core.ck_smote import CkSmote
 from cksmote_cli.core.kmeans_smote import KMeansSmote
-from cksmote_cli.core.method import Census, Growth, Method, NoClusterError, Sample
+from cksmote_cli.core.method import ClassRows, LabelledPoints, Method, NoClusterError
+from cksmote_cli.core.steps import ClassPlan, fit_clusters, plan_class
 from cksmote_cli.errors import DataError, quoted
 from cksmote_cli.pipeline.assign import Assignment, assign
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.study import Study
+from cksmote_cli.randomness import Stream, generator
 from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings
 
 
@@ -24,17 +28,18 @@ class Plan:
     paper: bool
     assignment: Assignment
     needed: np.ndarray
-    growths: dict[int, Growth]
+    growths: dict[int, ClassPlan]
     warnings: list[str]
 
 
 def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: Settings) -> Plan:
     classes, mapper = study.classes, dataset.executor.map_here
-    method: Method
+    in_force = safeguards.PAPER if settings.paper else safeguards.DEFAULT
+    method: Method[Any]
     if isinstance(options, KMeansOptions):
-        method = KMeansSmote(options, study.space.n_features, settings.paper, mapper)
+        method = KMeansSmote(options, in_force, study.space.n_features)
     else:
-        method = CkSmote(options, settings.paper, mapper)
+        method = CkSmote(options, in_force, study.space.n_features)
     needed, warnings = needed_rows(classes, settings.targets)
     grown = np.flatnonzero(needed).tolist()
     if grown and not study.space.n_features:
@@ -44,11 +49,8 @@ def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: 
         )
     warnings += study.warnings + dataset.warnings
 
-    sample = Sample(study.points, study.survey.sample_classes, classes.sizes)
-    fitted = (
-        method.cluster(sample, grown, np.random.default_rng([settings.seed, 3])) if grown else []
-    )
-    clusterings = dict(zip(grown, fitted, strict=True))
+    sample = LabelledPoints(study.points, study.survey.sample_classes, classes.sizes)
+    clusterings = fit_clusters(method, sample, grown, settings.seed, mapper)
     assignment = assign(dataset, study, clusterings)
 
     pool, growths = assignment.pool, {}
@@ -56,14 +58,18 @@ def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: 
         rows = pool.classes == which if len(grown) > 1 else slice(None)
         size = int(classes.sizes[which])
         table_ratio = (size + 1) / (int(classes.sizes.sum()) - size + 1)
-        census = Census(
+        class_rows = ClassRows(
             pool.points[rows], pool.cluster[rows], assignment.other_rows[which], table_ratio
         )
         try:
-            growth = method.grow(
-                census, int(needed[which]), np.random.default_rng([settings.seed, 4, which])
+            growths[which] = plan_class(
+                method,
+                clusterings[which],
+                class_rows,
+                n_new_rows=int(needed[which]),
+                rng=generator(settings.seed, Stream.INTERPOLATE, which),
+                mapper=mapper,
             )
         except NoClusterError as error:
             raise DataError(f"Class {quoted(classes.names[which])} cannot grow: {error}.") from None
-        growths[which] = replace(growth, chosen=clusterings[which].chosen | growth.chosen)
     return Plan(study, options, settings.paper, assignment, needed, growths, warnings)

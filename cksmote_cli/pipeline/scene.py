@@ -80,12 +80,10 @@ def _outcome(plan: Plan, project: Projection) -> Outcome:
         classes.append(np.full(len(rows), block.which))
     clusters = []
     for grown in new_rows.classes.values():
-        members = np.split(
-            grown.rows[grown.interpolation.seeds], np.cumsum(grown.interpolation.sizes)[:-1]
-        )
+        members = [grown.rows[rows] for rows in grown.interpolation.members()]
         clusters += [
             (quota, rows)
-            for quota, rows in zip(grown.interpolation.quota, members, strict=True)
+            for quota, rows in zip(grown.interpolation.quotas, members, strict=True)
             if quota
         ]
     clusters.sort(key=lambda cluster: -cluster[0])

@@ -2,11 +2,10 @@
 
 from collections import Counter
 
-import numpy as np
-
 from cksmote_cli.columns.facts import Facts
+from cksmote_cli.core.allocation import SHARE_CAP
 from cksmote_cli.core.filtering import Verdict
-from cksmote_cli.core.method import Growth
+from cksmote_cli.core.steps import ClassPlan
 from cksmote_cli.errors import quoted
 from cksmote_cli.pipeline.plan import Plan
 from cksmote_cli.pipeline.study import Study
@@ -82,7 +81,7 @@ def plan_notes(plan: Plan) -> list[str]:
     notes = [
         f"Class {quoted(names[which])}: {note}."
         for which, growth in plan.growths.items()
-        for note in growth.notes
+        for note in _class_notes(growth, given_options(plan.options).get("clusters", 0))
     ]
     if not plan.growths:
         notes.append("The table is already balanced as asked, so no row is added.")
@@ -103,7 +102,7 @@ def class_reports(
         zip(classes.keys, classes.names, classes.sizes.tolist(), strict=True)
     ):
         growth = plan.growths.get(which)
-        chosen = growth.chosen if growth else {}
+        chosen = growth.settings if growth else {}
         reports.append(
             ClassReport(
                 name=name,
@@ -119,16 +118,30 @@ def class_reports(
     return reports
 
 
-def _cluster_reports(growth: Growth) -> list[ClusterReport]:
-    columns = (
-        np.arange(len(growth.ratio)) + 1,
-        growth.interpolation.sizes,
-        growth.other_rows,
-        growth.ratio,
-        growth.verdict == Verdict.KEPT,
-        growth.verdict,
-        growth.spread,
-        growth.share,
-        growth.interpolation.quota,
-    )
-    return list(map(ClusterReport, *(column.tolist() for column in columns)))
+def _class_notes(growth: ClassPlan, n_clusters_asked: int) -> list[str]:
+    notes = []
+    if len(growth.shares) < n_clusters_asked:
+        notes.append(
+            f"the rows fill only {len(growth.shares):,} of the {n_clusters_asked:,} clusters"
+        )
+    if growth.allocation.overrides_option:
+        notes.append(f"no cluster gets over {SHARE_CAP:g} times its share of the kept rows")
+    return notes
+
+
+def _cluster_reports(growth: ClassPlan) -> list[ClusterReport]:
+    stats, ratios = growth.clusters, growth.clusters.ratio
+    return [
+        ClusterReport(
+            cluster=index + 1,
+            class_rows=int(stats.n_class_rows[index]),
+            other_rows=int(stats.n_other_rows[index]),
+            ratio=float(ratios[index]),
+            kept=verdict is Verdict.KEPT,
+            verdict=verdict.value,
+            spread=float(stats.spread[index]),
+            share=float(growth.shares[index]),
+            new_rows=int(growth.interpolation.quotas[index]),
+        )
+        for index, verdict in enumerate(growth.verdicts)
+    ]

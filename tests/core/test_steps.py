@@ -1,76 +1,106 @@
-"""Each step of the methods, against values worked out by hand or a plain loop."""
+"""Each step of the methods, against values worked out by hand, a plain loop or scikit-learn."""
 
 import math
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import cluster as sklearn_cluster
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.neighbors import NearestNeighbors
 
-from cksmote_cli.core import allocation, distances, filtering
+from cksmote_cli.core import allocation, distances, filtering, neighbors
 from cksmote_cli.core.canopy import Canopies
-from cksmote_cli.core.clustering import kmeans, spread_out_rows
-from cksmote_cli.core.interpolation import interpolate
+from cksmote_cli.core.clustering import kmeans, kmeans_plusplus
+from cksmote_cli.core.interpolation import Interpolation
+from cksmote_cli.core.method import ClusterStats
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+def stats(class_rows, other_rows=None, spread=None, table_ratio=1.0):
+    zeros = [0] * len(class_rows)
+    return ClusterStats(
+        np.array(class_rows),
+        np.array(other_rows or zeros),
+        np.array(spread or zeros, float),
+        table_ratio,
+    )
+
+
+def inverse_density_shares(clusters, exponent):
+    return allocation.softmax(allocation.log_sparsity(clusters, exponent))
 
 
 def test_a_ratio_adds_one_to_both_counts():
-    assert filtering.ratios(np.array([9, 0, 3]), np.array([4, 9, 3])).tolist() == [2, 0.1, 1]
+    assert stats([9, 0, 3], [4, 9, 3]).ratio.tolist() == [2, 0.1, 1]
 
 
 def test_a_cluster_is_kept_from_the_threshold_up_if_it_has_two_rows():
-    verdicts = filtering.judge(np.array([9, 3, 3, 1, 0]), np.array([2, 1, 0.99, 2, 1]), 1)
-    assert verdicts.tolist() == ["kept", "kept", "ratio too low", "one class row", "no class rows"]
+    verdicts = filtering.cluster_verdicts(stats([9, 3, 3, 1, 0], [4, 3, 4, 0, 0]), 1)
+    assert verdicts == ["kept", "kept", "ratio too low", "one class row", "no class rows"]
 
 
-def test_an_auto_threshold_lets_the_best_usable_cluster_pass():
-    assert filtering.passable(np.array([1, 2, 5]), np.array([2, 0.01, 0.02]), 0.5) == 0.02
+def test_a_relative_threshold_lets_the_best_usable_cluster_pass():
+    assert filtering.relative_threshold(stats([1, 2, 5], [0, 299, 299]), 0.5) == 0.02
 
 
 def test_clusters_share_by_inverse_density():
     # Densities 4 / 1^2 and 2 / 2^2 give sparsities 1/4 and 2.
-    weight = allocation.log_sparsity(np.array([4, 2]), np.array([1.0, 2.0]), 2)
-    assert allocation.shares(weight) == pytest.approx([1 / 9, 8 / 9])
+    shares = inverse_density_shares(stats([4, 2], spread=[1, 2]), 2)
+    assert shares == pytest.approx([1 / 9, 8 / 9])
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
 def test_600_features_neither_overflow_nor_vanish(unit):
-    weight = allocation.log_sparsity(np.array([5, 5]), unit * np.array([1, 2 ** (1 / 600)]), 600)
-    assert allocation.shares(weight) == pytest.approx([1 / 3, 2 / 3])
+    clusters = stats([5, 5], spread=[unit, unit * 2 ** (1 / 600)])
+    assert inverse_density_shares(clusters, 600) == pytest.approx([1 / 3, 2 / 3])
 
 
-def test_identical_rows_weigh_as_the_tightest_cluster_or_else_by_size():
-    def shares(spread):
-        return allocation.shares(allocation.log_sparsity(np.array([2, 6]), np.array(spread), 1))
-
-    assert shares([0.0, 3.0]) == pytest.approx([0.75, 0.25])
-    assert shares([0.0, 0.0]) == pytest.approx([0.25, 0.75])
+def test_identical_rows_get_the_smallest_spread_of_the_others_or_else_share_by_size():
+    assert inverse_density_shares(stats([2, 6], spread=[0, 3]), 1) == pytest.approx([0.75, 0.25])
+    assert inverse_density_shares(stats([2, 6], spread=[0, 0]), 1) == pytest.approx([0.25, 0.75])
 
 
 def test_what_a_capped_cluster_gives_up_goes_to_the_others_by_weight():
-    share = allocation.capped_shares(np.log([97, 1, 2]), np.array([0.06, 1, 1]))
-    assert share == pytest.approx([0.06, 0.94 / 3, 0.94 * 2 / 3])
+    shares = allocation.capped_shares(np.log([97, 1, 2]), np.array([0.06, 1, 1]))
+    assert shares == pytest.approx([0.06, 0.94 / 3, 0.94 * 2 / 3])
 
 
-def test_a_fair_share_fades_with_purity_but_less_in_a_large_class():
-    ratio = np.array([4 / 5, 1 / 8])  # purities 4/9 and 1/9, whose powers of 1.5 are 8/27 and 1/27
-    assert allocation.fair_shares(np.array([10, 20]), ratio) == pytest.approx([0.8, 0.2])
-    assert allocation.fair_shares(np.array([500, 1000]), ratio) == pytest.approx([0.5, 0.5])
+def test_purity_weighs_on_a_share_but_less_in_a_large_class():
+    # Purities 4/9 and 1/9, whose powers of 1.5 are 8/27 and 1/27.
+    small = stats([11, 22], [14, 183])
+    assert allocation.purity_weighted_shares(small) == pytest.approx([0.8, 0.2])
+    large = stats([500, 1000], [625.25, 8007])
+    assert allocation.purity_weighted_shares(large) == pytest.approx([0.5, 0.5])
 
 
 def test_quotas_go_by_largest_remainder():
-    assert allocation.quotas(np.array([0.46, 0.0, 0.33, 0.21]), 10).tolist() == [5, 0, 3, 2]
-    assert allocation.quotas(np.full(3, 1 / 3), 4).tolist() == [2, 1, 1]
+    quotas = allocation.largest_remainder_quotas
+    assert quotas(np.array([0.46, 0.0, 0.33, 0.21]), 10).tolist() == [5, 0, 3, 2]
+    assert quotas(np.full(3, 1 / 3), 4).tolist() == [2, 1, 1]
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_canopy_matches_a_plain_loop(seed):
-    rng = np.random.default_rng(seed)
-    points, t2 = rng.normal(size=(80, 3)), rng.uniform(0.3, 2)
+@given(st.lists(st.floats(1e-6, 1), min_size=1, max_size=30), st.integers(0, 10**9))
+def test_quotas_add_up_and_each_is_within_a_row_of_its_share(weights, total):
+    shares = np.array(weights) / sum(weights)
+    quotas = allocation.largest_remainder_quotas(shares, total)
+    assert quotas.sum() == total
+    assert np.abs(quotas - shares * total).max() <= 1
+
+
+@given(seeds, st.floats(0.3, 2))
+def test_canopy_matches_a_plain_loop(seed, t2):
+    points = np.random.default_rng(seed).normal(size=(60, 3))
     remaining, expected = points.tolist(), []
     while remaining:
         first = remaining[0]
         expected.append(np.mean([p for p in remaining if math.dist(p, first) <= 1.5 * t2], axis=0))
         remaining = [p for p in remaining if math.dist(p, first) > t2]
-    np.testing.assert_allclose(Canopies.of(points).centres(1.5 * t2, t2), expected)
+    np.testing.assert_allclose(Canopies(points).centres(1.5 * t2, t2), expected)
 
 
 def test_kmeans_finds_the_means_and_drops_an_empty_cluster():
@@ -80,21 +110,52 @@ def test_kmeans_finds_the_means_and_drops_an_empty_cluster():
 
 def test_starting_rows_are_distinct_even_when_rows_repeat():
     points = np.repeat([[0.0], [1], [5]], 30, axis=0)
-    assert sorted(spread_out_rows(points, 8, np.random.default_rng(0)).ravel()) == [0, 1, 5]
+    assert sorted(kmeans_plusplus(points, 8, np.random.default_rng(0)).ravel()) == [0, 1, 5]
+
+
+def test_starting_rows_are_drawn_as_often_as_scikit_learn_draws_them():
+    points, n_draws = np.array([[0.0], [1], [3], [7]]), 2000
+    rng, random_state = np.random.default_rng(0), np.random.RandomState(0)
+    ours, theirs = Counter(), Counter()
+    for _ in range(n_draws):
+        ours[tuple(kmeans_plusplus(points, 3, rng).ravel())] += 1
+        drawn, _ = sklearn_cluster.kmeans_plusplus(
+            points, 3, random_state=random_state, n_local_trials=1
+        )
+        theirs[tuple(drawn.ravel())] += 1
+    # Chance gives a total variation distance of about 0.04, and unsquared distances give 0.2.
+    assert sum(abs(ours[key] - theirs[key]) for key in ours | theirs) / (2 * n_draws) < 0.08
+
+
+@given(seeds, st.integers(2, 1200), st.integers(1, 8), st.integers(1, 7))
+def test_neighbours_are_scikit_learns(seed, n_rows, n_features, n_neighbors):
+    points = np.random.default_rng(seed).normal(100, 1, (n_rows, n_features))
+    n_neighbors = min(n_neighbors, n_rows - 1)
+    search = NearestNeighbors(n_neighbors=n_neighbors, algorithm="kd_tree").fit(points)
+    expected = search.kneighbors(return_distance=False)
+    assert (neighbors.nearest_neighbors(points, n_neighbors) == expected).all()
+    assert (neighbors.nearest_other_row(points, np.arange(2)) == expected[:2, 0]).all()
+
+
+def test_the_nearest_centre_is_scikit_learns():
+    points, centres = np.split(np.random.default_rng(0).normal(size=(1300, 5)), [1270])
+    expected = pairwise_distances_argmin(points, centres)
+    assert (distances.nearest_target(points, centres) == expected).all()
 
 
 def test_mean_distance_is_over_all_pairs():
-    assert distances.mean_distance(np.array([[0, 0], [3, 4], [6, 8.0]])) == pytest.approx(20 / 3)
+    points = np.array([[0, 0], [3, 4], [6, 8.0]])
+    assert distances.mean_pairwise_distance(points) == pytest.approx(20 / 3)
 
 
 def test_sampled_mean_distance_is_within_a_percent_or_two():
     points = np.random.default_rng(0).exponential(size=(600, 4))
     exact = np.mean([math.dist(*pair) for pair in combinations(points.tolist(), 2)])
-    assert distances.mean_distance(points) == pytest.approx(exact, rel=0.02)
+    assert distances.mean_pairwise_distance(points) == pytest.approx(exact, rel=0.02)
 
 
 def test_a_row_is_never_its_own_neighbour_among_duplicates():
-    found = distances.neighbours(np.zeros((6, 2)), 5)
+    found = neighbors.nearest_neighbors(np.zeros((6, 2)), 5)
     assert [sorted(row) for row in found.tolist()] == [
         [j for j in range(6) if j != i] for i in range(6)
     ]
@@ -104,20 +165,19 @@ def test_neighbours_sought_in_parts_are_nearly_as_near(monkeypatch):
     points = np.random.default_rng(0).normal(size=(2000, 4))
 
     def mean_length():
-        return np.linalg.norm(
-            points[:, None] - points[distances.neighbours(points, 5)], axis=2
-        ).mean()
+        found = points[neighbors.nearest_neighbors(points, 5)]
+        return np.linalg.norm(points[:, None] - found, axis=2).mean()
 
     exact = mean_length()
-    monkeypatch.setattr(distances, "EXACT_NEIGHBOUR_ROWS", 500)
+    monkeypatch.setattr(neighbors, "EXACT_SEARCH_ROWS", 500)
     assert exact < mean_length() < 1.08 * exact
 
 
-def test_seeds_take_turns_and_a_range_does_not_change_a_row():
+def test_seed_rows_take_turns_and_a_range_does_not_change_a_row():
     members = [np.array([0, 2, 4]), np.array([1]), np.array([3, 5])]
-    plan = interpolate(members, np.array([7, 0, 4]), None, np.random.default_rng(0))
-    whole, part = plan.recipe(0, 11, slice(None)), plan.recipe(5, 9, slice(None))
-    uses = np.bincount(whole.seed)
+    plan = Interpolation.plan(members, np.array([7, 0, 4]), None, np.random.default_rng(0))
+    whole, part = plan.recipe(0, 11), plan.recipe(5, 9)
+    uses = np.bincount(whole.seed_row)
     assert (sorted(uses[[0, 2, 4]]), uses[1], *uses[[3, 5]]) == ([2, 2, 3], 0, 2, 2)
     assert (part.gap == whole.gap[5:9]).all()
-    assert (part.seed == whole.seed[5:9]).all()
+    assert (part.seed_row == whole.seed_row[5:9]).all()

@@ -1,0 +1,62 @@
+"""Nearest-neighbour search.
+
+It is written here because importing scikit-learn takes longer than a whole small run. A test
+compares it with scikit-learn's.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.core.distances import distance_scores, paired_distances, squared_norms
+
+# The search is exact among up to this many rows. More rows are first divided into compact parts.
+EXACT_SEARCH_ROWS = 2048
+
+
+def nearest_neighbors(points: FloatArray, n_neighbors: int) -> IntArray:
+    """Return the (n, n_neighbors) nearest other rows of each row, nearest first.
+
+    `n_neighbors` must be below n.
+    """
+    neighbors = np.empty((len(points), n_neighbors), np.intp)
+    # A part is halved only if each half still has enough neighbours for its rows.
+    max_part_rows = max(EXACT_SEARCH_ROWS, 2 * (n_neighbors + 1))
+    for part in _compact_parts(points, np.arange(len(points)), max_part_rows):
+        # Centring keeps small distances exact in a tight cluster that lies far from the origin.
+        centred = points[part] - points[part[0]]
+        for rows, scores in distance_scores(centred, centred):
+            each_row = np.arange(len(scores))
+            scores[each_row, rows.start + each_row] = np.inf  # a row is not its own neighbour
+            # For a few neighbours, repeated argmin is faster than a partial sort.
+            for rank in range(n_neighbors):
+                nearest = scores.argmin(axis=1)
+                neighbors[part[rows], rank] = part[nearest]
+                scores[each_row, nearest] = np.inf
+    return neighbors
+
+
+def nearest_other_row(points: FloatArray, rows: IntArray) -> IntArray:
+    """Return the exact nearest other row for each of a few `rows`."""
+    centred = points - points[0]
+    norms = squared_norms(centred)
+    nearest = np.empty(len(rows), np.intp)
+    for index, row in enumerate(rows.tolist()):
+        scores = norms - 2 * (centred @ centred[row])
+        scores[row] = np.inf
+        nearest[index] = scores.argmin()
+    return nearest
+
+
+def _compact_parts(points: FloatArray, rows: IntArray, max_rows: int) -> Iterator[IntArray]:
+    """Halve `rows` across the line between two far-apart rows, until each part is small enough."""
+    if len(rows) <= max_rows:
+        yield rows
+        return
+    part = points[rows]
+    one_end = part[paired_distances(part, part[0]).argmax()]
+    other_end = part[paired_distances(part, one_end).argmax()]
+    along_line = np.argsort(part @ (one_end - other_end), kind="stable")
+    for half in np.array_split(rows[along_line], 2):
+        yield from _compact_parts(points, half, max_rows)
