@@ -16,8 +16,8 @@ from cksmote_cli import CKSMOTE, KMeansSMOTE
 
 TRAINING_ROWS = 60_000
 LIMITS = (
-    "pipeline.survey.SAMPLE_ROWS",
-    "pipeline.survey.SAMPLE_CELLS",
+    "pipeline.sample.SAMPLE_ROWS",
+    "pipeline.sample.SAMPLE_CELLS",
     "core.kmeans_smote.FIT_ROWS",
     "core.ck_smote.CANOPY_ROWS",
     "core.distances.ALL_PAIRS_ROWS",

@@ -3,16 +3,16 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from cksmote_cli.samplers import CKSMOTE, KMeansSMOTE
+    from cksmote_cli.estimators import CKSMOTE, KMeansSMOTE
 
 __version__ = "0.1.0"
 __all__ = ["CKSMOTE", "KMeansSMOTE", "__version__"]
 
 
 def __getattr__(name: str) -> Any:
-    # The samplers import scikit-learn, which would triple the command line's start-up.
+    # The estimators import scikit-learn, which would triple the command line's start-up.
     if name in __all__:
-        from cksmote_cli import samplers
+        from cksmote_cli import estimators
 
-        return getattr(samplers, name)
+        return getattr(estimators, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -12,7 +12,7 @@ from rich.text import Text
 from typer.main import get_command
 
 from cksmote_cli.cli.app import app
-from cksmote_cli.cli.options import INPUTS
+from cksmote_cli.cli.flags import INPUTS_HELP
 
 DOCS = Path(__file__).resolve().parent
 
@@ -28,7 +28,7 @@ def reference() -> str:
         for option in options:
             takers[option.name].append(name)
             panels[option.rich_help_panel][option.name] = option
-    lines += ["## Options", "", f"INPUT is {INPUTS}", ""]
+    lines += ["## Options", "", f"INPUT is {INPUTS_HELP}", ""]
     for panel, options in panels.items():
         lines += [f"### {panel}", "", "| Option | Meaning | Commands |", "| --- | --- | --- |"]
         for name, option in options.items():

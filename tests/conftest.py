@@ -102,7 +102,7 @@ def tiny_chunks(monkeypatch):
 
     def shrink(piece_bytes=700):
         monkeypatch.setattr("cksmote_cli.tables.table.PIECE_BYTES", piece_bytes)
-        monkeypatch.setattr("cksmote_cli.pipeline.dataset.CACHE_BYTES", 0)
+        monkeypatch.setattr("cksmote_cli.pipeline.cache.CACHE_BYTES", 0)
         monkeypatch.setattr("cksmote_cli.pipeline.new_rows.BLOCK_BYTES", 3000)
 
     return shrink

@@ -1,69 +1,70 @@
-"""`kmeans-smote` and `ck-smote`."""
+"""The command of each method, such as `kmeans-smote`: plan the new rows, write, and report."""
 
 from contextlib import nullcontext
-from dataclasses import asdict, replace
 
+from cksmote_cli import api
 from cksmote_cli.cli import streams
-from cksmote_cli.cli.job import job_for, print_report, print_warnings
-from cksmote_cli.cli.options import RunFlags, TableFlags
+from cksmote_cli.cli.job import start_job
+from cksmote_cli.cli.printing import print_report, print_warnings
+from cksmote_cli.cli.report_files import ReportFiles
+from cksmote_cli.cli.request import Request
 from cksmote_cli.errors import UsageError
-from cksmote_cli.pipeline.balance import Destinations, plan_balance, write_balance
-from cksmote_cli.pipeline.disk_space import check_disk_space
-from cksmote_cli.pipeline.growth_limits import check_new_cells, check_scorable
-from cksmote_cli.settings import MethodOptions, Settings, Trial, WriteOptions
+from cksmote_cli.options.declaration import as_arguments
+from cksmote_cli.options.files import WriteOptions
+from cksmote_cli.options.methods import MethodOptions
+from cksmote_cli.options.scoring import TuneOptions
+from cksmote_cli.pipeline.write.destinations import Destinations
+from cksmote_cli.pipeline.write.disk_space import check_disk_space
+from cksmote_cli.pipeline.write.tables import write_tables
+from cksmote_cli.report.build import balance_report
 
 
 def run_balance(
-    table: TableFlags,
-    settings: Settings,
-    method: MethodOptions,
-    writing: WriteOptions,
-    trial: Trial | None,
-    flags: RunFlags,
+    request: Request, options: MethodOptions, writing: WriteOptions, tuning: TuneOptions
 ) -> None:
-    with job_for(table, flags) as job:
+    with start_job(request) as job:
         destinations = Destinations.claim(job.outputs, writing)
-        dataset = job.open()
+        files = ReportFiles.claim(job.outputs, request.running)
+        dataset = job.open_dataset()
         destinations.check(dataset)
-        plan = plan_balance(dataset, method, settings, writing.test_size)
-        check_disk_space(dataset, plan, destinations)
-        check_new_cells(plan)
-        if trial:
-            check_scorable(dataset, settings)
+
+        plan = api.fit(dataset, options, request.settings, test_size=writing.test_size)
+        check_disk_space(plan, destinations)
+        grouping, tuned_flags = plan.prepared.grouping, None
+        if tuning.tune:
             from cksmote_cli.evaluation.tuning import tune
 
-            plan = tune(dataset, plan, settings, trial)
-        job.check_warnings(plan.warnings)  # before a pipe gets any row
-        is_table_on_stderr = _shares_standard_error(destinations)
+            tuned = tune(plan, tuning.cross_validation())
+            plan, grouping = tuned.plan, tuned.grouping
+            tuned_flags = " ".join(as_arguments(plan.options, with_defaults=True))
+
+        # Both checks come before a pipe gets any row.
+        job.check_strict(list(plan.warnings))
+        is_table_on_stderr = any(
+            streams.is_standard_error(output.descriptor) for output in destinations.outputs
+        )
         if is_table_on_stderr and plan.warnings:
             raise UsageError(
                 "Standard error goes to the same place as the table, so this warning would land "
                 f"in it. Use -o FILE, or drop 2>&1.\n{plan.warnings[0]}"
             )
-        job.draw_plans([plan])
-        report = write_balance(dataset, plan, settings, destinations)
-        if trial:
-            chosen = {
-                name: "auto" if value is None else value
-                for name, value in asdict(plan.options).items()
-            }
-            report = replace(
-                report,
-                tuned=" ".join(
-                    f"--{name.replace('_', '-')} {value}" for name, value in chosen.items()
-                ),
-            )
-        job.commit(report)
+
+        files.plot_new_rows([plan])
+        report = balance_report(
+            plan,
+            output_name=destinations.main_name,
+            n_repeats=write_tables(plan, destinations),
+            grouping=grouping,
+            tuned_flags=tuned_flags,
+        )
+        files.write_report(report)
+        job.commit()
+
     if is_table_on_stderr:
         return
     # With -o the work is done and in place, whether or not anyone is left to hear of it.
-    with nullcontext() if writing.output == "-" else streams.ignoring_failure():
-        if flags.quiet:
+    with nullcontext() if writing.output in (None, "-") else streams.ignoring_failure():
+        if request.running.quiet:
             print_warnings(report)
         else:
             print_report(report, stderr=True)
-
-
-def _shares_standard_error(destinations: Destinations) -> bool:
-    targets = filter(None, (destinations.main, destinations.test, destinations.provenance))
-    return any(streams.is_standard_error(target.output.descriptor) for target in targets)

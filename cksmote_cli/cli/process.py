@@ -11,7 +11,9 @@ from types import FrameType
 
 from cksmote_cli import memory_cap
 from cksmote_cli.cli import streams
-from cksmote_cli.errors import CksmoteError, printable, without_secrets
+from cksmote_cli.errors import CksmoteError
+from cksmote_cli.messages import printable
+from cksmote_cli.redaction import without_secrets
 
 _INTERRUPTED = 130
 _CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
@@ -46,7 +48,7 @@ class _PandasHider:
             raise ModuleNotFoundError(name)
 
 
-def load_arrow_alone() -> None:
+def import_arrow_without_pandas() -> None:
     """Arrow imports pandas to ask whether its input is a Series, unless it once found it absent.
 
     No command hands it one, and the import takes as long as balancing a small table.

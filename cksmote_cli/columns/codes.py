@@ -11,7 +11,7 @@ from cksmote_cli.arrays import as_mask, text_bytes
 from cksmote_cli.columns.numbers import matches, tidy, with_decimal_point
 from cksmote_cli.columns.roles import Column
 from cksmote_cli.columns.values import fold
-from cksmote_cli.settings import Role
+from cksmote_cli.options.roles import Role
 
 # Two cells of this form are the same number only if one has more trailing zeros.
 _REGULAR = r"(?:0|-?[1-9][0-9]*)(?:\.[0-9]+)?|-0\.[0-9]*[1-9][0-9]*"

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from cksmote_cli.arrays import is_text
 from cksmote_cli.columns.numbers import Notation
 from cksmote_cli.columns.roles import Column
-from cksmote_cli.settings import Role
+from cksmote_cli.options.roles import Role
 
 
 @dataclass(frozen=True)

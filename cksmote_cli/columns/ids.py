@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from cksmote_cli.arrays import is_text, uuid_text
 from cksmote_cli.columns.roles import Column
 from cksmote_cli.columns.values import EXACT_INTEGERS
-from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.errors import DataError
+from cksmote_cli.messages import quoted
 
 TEXT_PREFIX = "synthetic-"
 _UUID_PREFIX = "00000000-0000-4000-8000-"

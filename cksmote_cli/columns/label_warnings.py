@@ -3,7 +3,7 @@
 from cksmote_cli.columns.grammar import is_number
 from cksmote_cli.columns.labels import Classes
 from cksmote_cli.columns.values import level_key
-from cksmote_cli.errors import quoted
+from cksmote_cli.messages import quoted
 
 _LISTED = 4
 

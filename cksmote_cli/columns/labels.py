@@ -11,8 +11,9 @@ from cksmote_cli.arrays import is_nested
 from cksmote_cli.columns import grammar
 from cksmote_cli.columns.names import as_typed
 from cksmote_cli.columns.values import encode, fold, spellings
-from cksmote_cli.errors import DataError, UsageError, quoted
-from cksmote_cli.settings import Settings, Targets
+from cksmote_cli.errors import DataError, UsageError
+from cksmote_cli.messages import quoted
+from cksmote_cli.options.settings import Settings
 
 MAX_CLASSES = 1000
 UNLABELLED = -1
@@ -47,12 +48,11 @@ class Label:
             raise DataError(
                 f"The label {quoted(field.name)} is a nested column. Choose another --label."
             )
-        options = settings.columns
-        exact = options.exact_labels
-        if options.labels_as_given:
+        exact = settings.exact_labels
+        if settings.labels_as_given:
             return cls(index, field.name, exact, missing=frozenset({""}))
-        counted = {fold(as_typed(name)) for name in settings.targets.counts}
-        declared = frozenset(fold(as_typed(marker)) for marker in options.na)
+        counted = {fold(as_typed(name)) for name in settings.counts or {}}
+        declared = frozenset(fold(as_typed(marker)) for marker in settings.na)
         return cls(
             index,
             field.name,
@@ -139,6 +139,10 @@ class Classes:
         return [found[0] for found in self.spellings]
 
     @property
+    def sizes_by_name(self) -> dict[str, int]:
+        return dict(zip(self.names, self.sizes.tolist(), strict=True))
+
+    @property
     def must_stay_text(self) -> bool:
         """Whether a number type would merge exact spellings, or store a possible class as null."""
         return (
@@ -181,12 +185,12 @@ def _is_fraction(text: str) -> bool:
     return number is not None and number != number.to_integral_value()
 
 
-def needed_rows(classes: Classes, targets: Targets) -> tuple[np.ndarray, list[str]]:
+def needed_rows(classes: Classes, targets: Settings) -> tuple[np.ndarray, list[str]]:
     """How many new rows each class gets, and what to warn of."""
     sizes, names = classes.sizes, classes.names
     ratio = targets.ratio or (0.0 if targets.counts else 1.0)
     needed = np.maximum(_row_count(ratio * int(sizes[0]) + 0.5, "--ratio") - sizes, 0)
-    for typed, count in targets.counts.items():
+    for typed, count in (targets.counts or {}).items():
         at = _find_class(classes, as_typed(typed))
         if count < sizes[at]:
             raise DataError(

@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 
 from cksmote_cli.arrays import as_mask, text_bytes
 from cksmote_cli.columns.numbers import Notation, bare_numbers, probe, tidy
-from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.errors import DataError
+from cksmote_cli.messages import quoted
 
 _LIST = re.compile(r"[0-9]{1,2}(,[0-9]{1,2})+")
 # A question seldom offers more choices than this.

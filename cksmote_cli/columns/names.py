@@ -4,7 +4,8 @@ import re
 import unicodedata
 from difflib import get_close_matches
 
-from cksmote_cli.errors import UsageError, quoted
+from cksmote_cli.errors import UsageError
+from cksmote_cli.messages import quoted
 
 _LISTED_NAMES = 8
 _ID_WORDS = {"id", "uuid", "guid"}

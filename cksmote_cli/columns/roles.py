@@ -13,8 +13,10 @@ from cksmote_cli.columns.dates import holds_dates
 from cksmote_cli.columns.evidence import MOST_LEVELS, Evidence
 from cksmote_cli.columns.marks import decimal_marks
 from cksmote_cli.columns.numbers import Notation, could_be_numbers
-from cksmote_cli.errors import DataError, quoted
-from cksmote_cli.settings import ROLE_FLAGS, ColumnOptions, Role
+from cksmote_cli.errors import DataError
+from cksmote_cli.messages import quoted
+from cksmote_cli.options.roles import ROLE_FLAGS, Role
+from cksmote_cli.options.settings import Settings
 
 _FREE_TEXT_CHARACTERS = 80
 # Fewer rows can run 1, 2, 3 by chance, and more can still fill their range by chance.
@@ -60,7 +62,7 @@ class Origin:
 
 
 def assign_roles(
-    sample: pa.RecordBatch, origin: Origin, options: ColumnOptions
+    sample: pa.RecordBatch, origin: Origin, options: Settings
 ) -> tuple[list[Column], NDArray[np.float64]]:
     """Return the columns, and the sample's values with shape (number columns, n)."""
     notations, usual_mark = _notations(sample, origin, options)
@@ -99,7 +101,7 @@ def _is_read_as_numbers(role: Role, seen: Evidence) -> bool:
 
 
 def _notations(
-    sample: pa.RecordBatch, origin: Origin, options: ColumnOptions
+    sample: pa.RecordBatch, origin: Origin, options: Settings
 ) -> tuple[dict[int, Notation], str]:
     """Return how to read each column that may hold numbers, and the table's decimal mark."""
     na = tuple(map(names.as_typed, options.na))
@@ -164,6 +166,10 @@ def _guess(index: int, name: str, seen: Evidence, origin: Origin) -> tuple[Role,
         return Role.NUMBER, "numbers"
     if seen.is_text and len(text_bytes(seen.cells)) > _FREE_TEXT_CHARACTERS * seen.n_filled:
         return Role.CARRY, "free text"
+    if isinstance(seen.cells, pa.DictionaryArray) and is_text(kind):
+        lengths = pc.binary_length(seen.cells.dictionary).take(seen.cells.indices)
+        if pc.mean(lengths).as_py() > _FREE_TEXT_CHARACTERS:
+            return Role.CARRY, "free text"
     return _role_of_levels(seen)
 
 

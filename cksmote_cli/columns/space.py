@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from cksmote_cli.columns.roles import Column
 from cksmote_cli.columns.values import encode, level_key, spellings
-from cksmote_cli.settings import Role
+from cksmote_cli.options.roles import Role
 
 # Two different levels lie this far apart, as do the two values of an even split once standardised.
 LEVEL_DISTANCE = 2.0

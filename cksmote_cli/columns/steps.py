@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from cksmote_cli.array_types import FloatArray, IntArray
+
 
 @dataclass(frozen=True)
 class Steps:
@@ -17,10 +19,10 @@ class Steps:
     """
 
     class_index: int
-    parent: NDArray[np.intp]
-    other: NDArray[np.intp]
-    fraction: NDArray[np.float64]
-    dither: NDArray[np.float64] | None
+    parent: IntArray
+    other: IntArray
+    fraction: FloatArray
+    dither: FloatArray | None
 
 
 class Measure(Protocol):

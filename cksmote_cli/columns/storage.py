@@ -19,7 +19,7 @@ from cksmote_cli.columns.doubles import kept_by_floats
 from cksmote_cli.columns.numbers import Notation, Numbers, bare_numbers, matches, with_decimal_point
 from cksmote_cli.columns.roles import Column
 from cksmote_cli.columns.values import EXACT_INTEGERS, encode
-from cksmote_cli.settings import Role
+from cksmote_cli.options.roles import Role
 
 # Stands for a decimal until `DecimalSize` has found how many digits it needs.
 ANY_DECIMAL = pa.decimal128(38, 0)

@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.core.distances import nearest_target, paired_distances
-from cksmote_cli.core.rounding import rounded_setting
+from cksmote_cli.options.methods import rounded_setting
 
 # T1 is this multiple of T2, unless both are given.
 T1_PER_T2 = 1.5

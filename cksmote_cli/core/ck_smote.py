@@ -14,7 +14,7 @@ from cksmote_cli.core.method import (
     NoClusterError,
     TowardCentres,
 )
-from cksmote_cli.settings import CanopyOptions
+from cksmote_cli.options.methods import CanopyOptions
 
 # Canopy is quadratic, so it and k-means see at most this many rows of the class.
 CANOPY_ROWS = 1000

@@ -19,7 +19,7 @@ from cksmote_cli.core.method import (
     TowardNeighbors,
 )
 from cksmote_cli.core.neighbors import nearest_other_row
-from cksmote_cli.settings import KMeansOptions
+from cksmote_cli.options.methods import KMeansOptions
 
 # The automatic number of clusters is this many per square root of the largest growing class.
 CLUSTERS_PER_SQRT_ROWS = 1.5

@@ -24,8 +24,8 @@ from cksmote_cli.core.method import (
     TowardNeighbors,
 )
 from cksmote_cli.core.neighbors import nearest_neighbors
+from cksmote_cli.mapper import Mapper
 from cksmote_cli.randomness import Stream, generator
-from cksmote_cli.tasks import Mapper
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,18 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from cksmote_cli.settings import Classifier
+from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.options.scoring import Classifier
+
+FOREST_TREES = 100
+KNN_NEIGHBORS = 5
+LOGISTIC_ITERATIONS = 1000
 
 TITLES = {
     Classifier.FOREST: "random forest",
     Classifier.TREE: "decision tree",
     Classifier.LOGISTIC: "logistic regression",
-    Classifier.KNN: "5 nearest neighbours",
+    Classifier.KNN: f"{KNN_NEIGHBORS} nearest neighbours",
     Classifier.BOOSTING: "gradient boosting",
 }
 
@@ -22,32 +27,32 @@ TITLES = {
 def _model(kind: Classifier, n_rows: int, seed: int) -> Any:
     match kind:
         case Classifier.FOREST:
-            return RandomForestClassifier(100, random_state=seed)
+            return RandomForestClassifier(FOREST_TREES, random_state=seed)
         case Classifier.TREE:
             return DecisionTreeClassifier(random_state=seed)
         case Classifier.LOGISTIC:
-            return LogisticRegression(max_iter=1000)
+            return LogisticRegression(max_iter=LOGISTIC_ITERATIONS)
         case Classifier.KNN:
-            return KNeighborsClassifier(min(5, n_rows))
+            return KNeighborsClassifier(min(KNN_NEIGHBORS, n_rows))
         case Classifier.BOOSTING:
             return HistGradientBoostingClassifier(early_stopping=False, random_state=seed)
 
 
-def predict_chances(
+def predict_proba(
     kind: Classifier,
-    points: np.ndarray,
-    classes: np.ndarray,
-    unseen: np.ndarray,
+    points: FloatArray,
+    classes: IntArray,
+    test_points: FloatArray,
+    *,
     n_classes: int,
     seed: int,
-) -> np.ndarray:
-    """Train on `points`, and give (n, n_classes) chances for `unseen`."""
-    chances = np.zeros((len(unseen), n_classes))
-    known = np.unique(classes)
-    if len(known) == 1:
-        chances[:, known] = 1
+) -> FloatArray:
+    """Train on `points`, and return (n, n_classes) probabilities for `test_points`."""
+    probabilities = np.zeros((len(test_points), n_classes))
+    seen_classes = np.unique(classes)
+    if len(seen_classes) == 1:
+        probabilities[:, seen_classes] = 1
     else:
-        chances[:, known] = (
-            _model(kind, len(points), seed % 2**32).fit(points, classes).predict_proba(unseen)
-        )
-    return chances
+        model = _model(kind, len(points), seed).fit(points, classes)
+        probabilities[:, seen_classes] = model.predict_proba(test_points)
+    return probabilities

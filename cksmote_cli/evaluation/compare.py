@@ -1,136 +1,125 @@
-"""`evaluate`: score each way of training on the same folds, and say which to use."""
+"""`evaluate`: score each way of training on the same folds, and report which to use."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from cksmote_cli.errors import DataError
 from cksmote_cli.evaluation.classifiers import TITLES
-from cksmote_cli.evaluation.folds import Bench, Fold, Scores
-from cksmote_cli.evaluation.metrics import beats
+from cksmote_cli.evaluation.cross_validation import FoldScorer
+from cksmote_cli.evaluation.data import ScoringData, prepare_for_folds, scoring_data
+from cksmote_cli.evaluation.folds import Fold, scorable_folds
+from cksmote_cli.evaluation.metrics import Scores
+from cksmote_cli.evaluation.verdict import NO_RESAMPLING, TUNED_THRESHOLD, recommend
+from cksmote_cli.options.methods import KMeansOptions, MethodOptions
+from cksmote_cli.options.scoring import CrossValidationOptions
+from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Dataset
-from cksmote_cli.pipeline.study import choose_label
+from cksmote_cli.report.build import kept_together
 from cksmote_cli.report.model import SCORE_TITLES, Contender, EvaluationReport, Score
-from cksmote_cli.settings import CanopyOptions, KMeansOptions, MethodOptions, Settings, Trial
+from cksmote_cli.report.next_command import NextCommand
 
-_TITLES = {
-    "none": "no resampling",
-    "threshold": "tuned threshold",
-    "smote": "SMOTE",
-    KMeansOptions.command: KMeansOptions.title,
-    CanopyOptions.command: CanopyOptions.title,
+_SMOTE = "smote"
+_BASELINE_TITLES = {
+    NO_RESAMPLING: "no resampling",
+    TUNED_THRESHOLD: "tuned threshold",
+    _SMOTE: "SMOTE",
 }
 
 
-def _score_fold(samplers: dict[str, MethodOptions], fold: Fold) -> dict[str, Scores | str]:
-    """The scores of each contender, or why it failed."""
-    found: dict[str, Scores | str] = dict(zip(("none", "threshold"), fold.untouched(), strict=True))
-    for name, options in samplers.items():
-        try:
-            found[name] = fold.resampled(options)
-        except DataError as error:
-            found[name] = str(error)
-    return found
+@dataclass(frozen=True)
+class _FoldResult:
+    """The scores of each contender on one fold, and the errors of those that have none."""
+
+    scores: dict[str, Scores]
+    errors: dict[str, str]
 
 
 def evaluate(
     dataset: Dataset,
-    methods: tuple[KMeansOptions, CanopyOptions],
+    methods: Sequence[MethodOptions],
     settings: Settings,
-    trial: Trial,
-    suggest: Callable[[MethodOptions, str], str],
+    options: CrossValidationOptions,
+    next_command: NextCommand,
 ) -> EvaluationReport:
-    label = choose_label(dataset, settings)
-    bench, studied = Bench.of(dataset, label, settings, trial)
-    smote = KMeansOptions(clusters=1, threshold=0, neighbors=methods[0].neighbors)
-    samplers: dict[str, MethodOptions] = {"smote": smote} | {
-        options.command: options for options in methods
+    prepared = prepare_for_folds(dataset, settings, options)
+    data = scoring_data(prepared, options.folds)
+    folds, fold_warnings = scorable_folds(data, options.folds, options.repeats)
+    samplers = {_SMOTE: _plain_smote(methods)} | {method.command: method for method in methods}
+    titles = _BASELINE_TITLES | {method.command: method.title for method in methods}
+
+    scoring = dataset.executor.map_here(partial(_score_fold, data, samplers, options), folds)
+    by_fold = list(dataset.executor.watch(scoring, "Scoring folds", len(folds)))
+    contenders = [_summarize(name, title, by_fold) for name, title in titles.items()]
+
+    deciding_scores = {
+        each.method: np.array([fold.scores[each.method][options.metric.key] for fold in by_fold])
+        for each in contenders
+        if each.error is None
     }
-    folds, warnings = bench.folds()
-    executor = dataset.executor
-    by_fold = list(
-        executor.watch(
-            executor.map_here(partial(_score_fold, samplers), folds), "Scoring folds", len(folds)
-        )
+    scored_samplers = [name for name in samplers if name in deciding_scores]
+    best_sampler = max(scored_samplers, key=lambda name: deciding_scores[name].mean(), default=None)
+    recommendation = recommend(
+        deciding_scores,
+        best_sampler,
+        titles=titles,
+        metric_title=SCORE_TITLES[options.metric.key],
+        n_folds=options.folds,
     )
 
-    results, deciding = [], {}
-    for name, title in _TITLES.items():
-        scored = [found for fold in by_fold if isinstance(found := fold[name], dict)]
-        if len(scored) < len(by_fold):
-            error = next(found for fold in by_fold if isinstance(found := fold[name], str))
-            results.append(Contender(name, title, {}, bench.with_names(error)))
-            continue
-        values = {score: np.array([found[score] for found in scored]) for score in SCORE_TITLES}
-        results.append(
-            Contender(
-                name,
-                title,
-                {k: Score(float(v.mean()), float(v.std(ddof=1))) for k, v in values.items()},
-            )
-        )
-        deciding[name] = values[trial.metric.key]
-
-    sampler = max(
-        (name for name in samplers if name in deciding),
-        key=lambda n: deciding[n].mean(),
-        default=None,
-    )
-    best, verdict = reach_verdict(deciding, sampler, trial)
+    table, label = dataset.table, prepared.classes.label
     return EvaluationReport(
-        input=dataset.table.name,
+        input=table.name,
         label=label.name,
-        classes=dict(zip(studied.classes.names, studied.classes.sizes.tolist(), strict=True)),
-        positive_class=bench.names[1] if len(bench.names) == 2 else None,
-        rows_used=len(bench.classes),
-        classifier=TITLES[trial.classifier],
-        metric=trial.metric.key,
-        folds=trial.folds,
-        repeats=trial.repeats,
-        results=results,
-        best=best,
-        verdict=verdict,
-        command=sampler and suggest(samplers[sampler], dataset.argument_for(label.index)),
-        notes=[*dataset.notes, *bench.notes, *bench.grouping.notes],
-        warnings=studied.warnings + dataset.warnings + warnings,
-        kept_together=bench.grouping.report,
+        classes=prepared.classes.sizes_by_name,
+        positive_class=data.class_names[1] if len(data.class_names) == 2 else None,
+        rows_used=len(data.classes),
+        classifier=TITLES[options.classifier],
+        metric=options.metric.key,
+        folds=options.folds,
+        repeats=options.repeats,
+        results=contenders,
+        best=recommendation.winner,
+        verdict=recommendation.sentence,
+        command=next_command.balance(samplers[best_sampler], label.index) if best_sampler else None,
+        notes=[*table.notes, *data.notes, *prepared.grouping.notes],
+        warnings=[*prepared.warnings, *data.warnings, *fold_warnings],
+        kept_together=kept_together(prepared.grouping, table.schema.names),
     )
 
 
-def reach_verdict(
-    scores: dict[str, np.ndarray], sampler: str | None, trial: Trial
-) -> tuple[str | None, str]:
-    """The winner, if there is one beyond noise, and a sentence. `sampler` is the best sampler."""
-    metric = SCORE_TITLES[trial.metric.key]
+def _plain_smote(methods: Sequence[MethodOptions]) -> MethodOptions:
+    """Return SMOTE, which is K-means SMOTE with one cluster. It keeps the given neighbours."""
+    (given,) = (method for method in methods if isinstance(method, KMeansOptions))
+    return KMeansOptions(clusters=1, threshold=0, neighbors=given.neighbors)
 
-    def wins(first: str, second: str) -> bool:
-        return beats(scores[first], scores[second], trial.folds)
 
-    def gain(name: str) -> str:
-        return f"{metric} {scores[name].mean():.3f} against {scores['none'].mean():.3f}"
+def _score_fold(
+    data: ScoringData,
+    samplers: Mapping[str, MethodOptions],
+    options: CrossValidationOptions,
+    fold: Fold,
+) -> _FoldResult:
+    scorer = FoldScorer(data, fold, options.classifier)
+    untuned, tuned = scorer.without_resampling(options.metric)
+    scores, errors = {NO_RESAMPLING: untuned, TUNED_THRESHOLD: tuned}, {}
+    for name, sampler in samplers.items():
+        try:
+            scores[name] = scorer.with_resampling(sampler)
+        except DataError as error:
+            errors[name] = str(error)
+    return _FoldResult(scores, errors)
 
-    anyway = " To balance all the same:" if sampler else ""
-    if sampler and wins(sampler, "none"):
-        title = _TITLES[sampler]
-        if wins(sampler, "threshold"):
-            return (
-                sampler,
-                f"Balancing helps: {title} gives {gain(sampler)}, and beats a tuned threshold. "
-                "Run:",
-            )
-        if scores[sampler].mean() >= scores["threshold"].mean() or not wins("threshold", "none"):
-            return (
-                sampler,
-                f"{title} helps ({gain(sampler)}), "
-                "but no more than a tuned decision threshold would. To balance:",
-            )
-    if wins("threshold", "none"):
-        return (
-            "threshold",
-            f"Tune the decision threshold instead of balancing: {gain('threshold')}.{anyway}",
-        )
-    return (
-        None,
-        f"No method is better beyond noise than leaving the table as it is, by {metric}.{anyway}",
-    )
+
+def _summarize(name: str, title: str, by_fold: list[_FoldResult]) -> Contender:
+    """Return a contender's scores over all folds, or its first error."""
+    for fold in by_fold:
+        if name in fold.errors:
+            return Contender(name, title, scores={}, error=fold.errors[name])
+    scores = {}
+    for key in SCORE_TITLES:
+        values = np.array([fold.scores[name][key] for fold in by_fold])
+        scores[key] = Score(mean=float(values.mean()), sd=float(values.std(ddof=1)))
+    return Contender(name, title, scores)

@@ -2,54 +2,66 @@
 
 import numpy as np
 from scipy import stats
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import average_precision_score, confusion_matrix, roc_auc_score
+
+from cksmote_cli.array_types import FloatArray, IntArray
+
+Scores = dict[str, float]
+
+# Of a two-sided test.
+SIGNIFICANCE_LEVEL = 0.05
+# Classes are numbered largest first, so of two classes this is the smaller.
+_POSITIVE_CLASS = 1
 
 
-def rates(
-    truth: np.ndarray, predicted: np.ndarray, weight: np.ndarray, n_classes: int
-) -> dict[str, float]:
-    """Of the smaller class when there are two; else the mean over the classes in `truth`."""
-    confusion = np.bincount(truth * n_classes + predicted, weight, n_classes**2).reshape(
-        n_classes, -1
+def decision_scores(
+    truth: IntArray, predicted: IntArray, sample_weight: FloatArray, *, n_classes: int
+) -> Scores:
+    """Return the scores of the smaller of two classes, or the means over the classes in `truth`."""
+    confusion = confusion_matrix(
+        truth, predicted, labels=np.arange(n_classes), sample_weight=sample_weight
     )
     present = np.flatnonzero(confusion.sum(axis=1))
-    hits, actual, claimed = (
-        confusion.diagonal()[present],
-        confusion.sum(axis=1)[present],
-        confusion.sum(axis=0)[present],
-    )
-    scored = slice(1, None) if n_classes == 2 else slice(None)
+    n_correct = confusion.diagonal()[present]
+    n_actual = confusion.sum(axis=1)[present]
+    n_predicted = confusion.sum(axis=0)[present]
+    recall = n_correct / n_actual
+    f1 = 2 * n_correct / (n_actual + n_predicted)
+    false_positive_rate = (n_predicted - n_correct) / (n_actual.sum() - n_actual)
+    scored = slice(_POSITIVE_CLASS, None) if n_classes == 2 else slice(None)
     return {
-        "g_mean": float(np.prod((hits / actual) ** (1 / len(present)))),
-        "f1": float((2 * hits / (actual + claimed))[scored].mean()),
-        "tpr": float((hits / actual)[scored].mean()),
-        "fpr": float(((claimed - hits) / (actual.sum() - actual))[scored].mean()),
+        "g_mean": float(np.prod(recall ** (1 / len(present)))),
+        "f1": float(f1[scored].mean()),
+        "tpr": float(recall[scored].mean()),
+        "fpr": float(false_positive_rate[scored].mean()),
     }
 
 
-def ranking(truth: np.ndarray, chances: np.ndarray, weight: np.ndarray) -> dict[str, float]:
-    """Scores of (n, classes) predicted chances that no decision threshold changes."""
-    scored = [1] if chances.shape[1] == 2 else np.unique(truth)
-    return {
-        name: float(
-            np.mean([score(truth == c, chances[:, c], sample_weight=weight) for c in scored])
-        )
-        for name, score in (
-            ("roc_auc", roc_auc_score),
-            ("average_precision", average_precision_score),
-        )
-    }
+def ranking_scores(truth: IntArray, probabilities: FloatArray, sample_weight: FloatArray) -> Scores:
+    """Return the scores of (n, classes) probabilities that no decision threshold changes."""
+    scored = [_POSITIVE_CLASS] if probabilities.shape[1] == 2 else np.unique(truth).tolist()
+    scorers = {"roc_auc": roc_auc_score, "average_precision": average_precision_score}
+    scores = {}
+    for name, scorer in scorers.items():
+        by_class = [
+            scorer(truth == each, probabilities[:, each], sample_weight=sample_weight)
+            for each in scored
+        ]
+        scores[name] = float(np.mean(by_class))
+    return scores
 
 
-def standard_error(differences: np.ndarray, n_folds: int) -> float:
-    """Of the mean, widened because training folds overlap (Nadeau and Bengio, 2003)."""
+def standard_error(differences: FloatArray, n_folds: int) -> float:
+    """Return that of the mean, widened as training folds overlap (Nadeau and Bengio, 2003)."""
     if len(differences) < 2:
         return np.inf
-    return float(np.sqrt(differences.var(ddof=1) * (1 / len(differences) + 1 / (n_folds - 1))))
+    test_rows_per_training_row = 1 / (n_folds - 1)
+    variance = differences.var(ddof=1) * (1 / len(differences) + test_rows_per_training_row)
+    return float(np.sqrt(variance))
 
 
-def beats(first: np.ndarray, second: np.ndarray, n_folds: int) -> bool:
-    """Whether the first scores, paired by fold, are higher at a two-sided 5% level."""
+def is_significantly_higher(first: FloatArray, second: FloatArray, n_folds: int) -> bool:
+    """Whether the first scores are higher than the second, by a t-test paired by fold."""
     differences = first - second
-    margin = stats.t.ppf(0.975, max(len(differences) - 1, 1)) * standard_error(differences, n_folds)
-    return bool(differences.mean() > margin)
+    critical_value = stats.t.ppf(1 - SIGNIFICANCE_LEVEL / 2, max(len(differences) - 1, 1))
+    return bool(differences.mean() > critical_value * standard_error(differences, n_folds))

@@ -1,95 +1,107 @@
 """`--tune`: choose a method's settings by cross-validation on the training rows."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
-from typing import Any
 
 import numpy as np
 
-from cksmote_cli.errors import DataError
-from cksmote_cli.evaluation.folds import Bench, Fold
+from cksmote_cli import api
+from cksmote_cli.array_types import FloatArray
+from cksmote_cli.errors import DataError, UsageError
+from cksmote_cli.evaluation.cross_validation import FoldScorer
+from cksmote_cli.evaluation.data import ScoringData, prepare_for_folds, scoring_data
+from cksmote_cli.evaluation.folds import Fold, scorable_folds
 from cksmote_cli.evaluation.metrics import standard_error
-from cksmote_cli.pipeline.balance import BalancePlan
-from cksmote_cli.pipeline.dataset import Dataset
-from cksmote_cli.pipeline.grouping.scan import scan_rows
-from cksmote_cli.pipeline.own_output import check_not_balanced
-from cksmote_cli.pipeline.plan import Plan, make_plan
-from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings, Trial, given_options
+from cksmote_cli.options.declaration import given_values
+from cksmote_cli.options.methods import MethodOptions
+from cksmote_cli.options.scoring import CrossValidationOptions
+from cksmote_cli.pipeline.plan import SamplingPlan
+from cksmote_cli.pipeline.split.groups import Grouping
+from cksmote_cli.pipeline.split.own_output import check_not_balanced
+from cksmote_cli.pipeline.split.scan import scan_rows
 
 
-def _rounded(value: float) -> float:
-    return float(f"{value:.3g}")
+@dataclass(frozen=True)
+class Tuned:
+    """The best plan, and the rows that were kept together. Its options, as flags, make it again."""
+
+    plan: SamplingPlan
+    grouping: Grouping
 
 
-def _candidates(plan: Plan) -> Iterator[MethodOptions]:
-    """Settings around those that `auto` chose for the rarest class. What the user gave stays."""
-    chosen = plan.growths[max(plan.growths)].settings
-    grid: list[dict[str, Any]]
-    if isinstance(plan.options, KMeansOptions):
-        n_clusters = int(chosen["clusters"])
-        grid = [
-            {
-                "clusters": max(round(times * n_clusters), 1),
-                "threshold": _rounded(strictness * chosen["threshold"]),
-            }
-            for times, strictness in product((0.5, 1, 3), (0.25, 1, 3))
-        ]
-        grid += [{"density_exponent": exponent} for exponent in (0.0, "features")]
-    else:
-        grid = [
-            {"t1": _rounded(apart * times * chosen["t2"]), "t2": _rounded(times * chosen["t2"])}
-            for times, apart in product((0.5, 0.7, 1, 1.5, 2.5), (1.2, 2))
-        ]
-    for change in grid:
-        merged = change | given_options(plan.options)
-        if merged.get("t1", np.inf) > merged.get("t2", 0):
-            yield replace(plan.options, **merged)
-
-
-def _score(metric: str, candidates: list[MethodOptions], fold: Fold) -> list[float]:
-    def score(options: MethodOptions) -> float:
-        try:
-            return fold.resampled(options)[metric]
-        except DataError:
-            return np.nan
-
-    return [score(options) for options in candidates]
-
-
-def tune(dataset: Dataset, plan: BalancePlan, settings: Settings, trial: Trial) -> BalancePlan:
-    """The plan under the best settings. Its options, given as flags, make the same plan."""
-    label = plan.study.classes.label
-    if not plan.growths:
+def tune(plan: SamplingPlan, options: CrossValidationOptions) -> Tuned:
+    """Try settings around those of `plan`, and return it unless one of them is surely better."""
+    prepared = plan.prepared
+    dataset, label = prepared.dataset, prepared.classes.label
+    settings = replace(prepared.settings, label=label.index)
+    if not plan.class_plans:
         # There is nothing to tune, perhaps because the table is an output of ours.
-        scan = scan_rows(dataset, label, settings)
-        return BalancePlan.of(plan, plan.grouping, check_not_balanced(dataset, scan, settings))
-    bench, _ = Bench.of(dataset, label, settings, trial)
-    folds, fold_warnings = bench.folds()
-    best = _best_plan(dataset, plan, folds, settings, trial)
-    warnings = plan.warnings + [
-        f"--tune: {warning}" for warning in fold_warnings if warning not in plan.warnings
-    ]
-    # A split's grouping covers the whole table, and that of the folds only the training rows.
-    return BalancePlan.of(best, plan.grouping if dataset.held_out else bench.grouping, warnings)
+        warnings = check_not_balanced(dataset, scan_rows(dataset, label, settings), settings)
+        return Tuned(_with_warnings(plan, warnings), prepared.grouping)
 
-
-def _best_plan(
-    dataset: Dataset, plan: Plan, folds: list[Fold], settings: Settings, trial: Trial
-) -> Plan:
-    """Return the plan of the candidate that surely beats `plan` on the folds, or else `plan`."""
-    candidates = list(dict.fromkeys([plan.options, *_candidates(plan)]))
-    scoring = dataset.executor.map_here(partial(_score, trial.metric.key, candidates), folds)
+    for_folds = prepare_for_folds(dataset, settings, options)
+    data = scoring_data(for_folds, options.folds)
+    folds, fold_warnings = scorable_folds(data, options.folds, options.repeats)
+    candidates = _candidates(plan)
+    scoring = dataset.executor.map_here(partial(_score_fold, data, candidates, options), folds)
     scores = np.array(list(dataset.executor.watch(scoring, "Tuning", len(folds)))).T
 
-    # The best of many noisy scores flatters itself, so a gain counts less its standard error.
-    gains = scores - np.nan_to_num(scores[0])
-    sure_gain = np.array([gain.mean() - standard_error(gain, trial.folds) for gain in gains])
-    for at in np.argsort(-np.nan_to_num(sure_gain, nan=-np.inf), kind="stable"):
-        if candidates[at] == plan.options:
+    best = plan
+    for index in _better_than_first(scores, options.folds):
+        with suppress(DataError):  # it may work on every fold, but not on the whole table
+            best = api.plan_new_rows(prepared, candidates[index])
             break
-        with suppress(DataError):  # it may pass on every fold, but not on the whole table
-            return make_plan(dataset, plan.study, candidates[at], settings)
-    return plan
+    warnings = [
+        f"--tune: {warning}"
+        for warning in (*for_folds.grouping.warnings, *data.warnings, *fold_warnings)
+        if warning not in plan.warnings
+    ]
+    # A split's grouping covers the whole table, and that of the folds only the training rows.
+    grouping = prepared.grouping if prepared.n_held_out else for_folds.grouping
+    return Tuned(_with_warnings(best, warnings), grouping)
+
+
+def _candidates(plan: SamplingPlan) -> list[MethodOptions]:
+    """Return the plan's options, and then others around those chosen for the rarest class.
+
+    What the user has given stays as it is.
+    """
+    rarest_class = max(plan.class_plans)  # classes are numbered largest first
+    given = given_values(plan.options)
+    tried, candidates = [given], [plan.options]
+    for change in plan.options.tuning_grid(plan.class_plans[rarest_class].settings):
+        values = change | given
+        if values not in tried:
+            tried.append(values)
+            with suppress(UsageError):  # the change contradicts a given value
+                candidates.append(plan.options.from_values(values))
+    return candidates
+
+
+def _score_fold(
+    data: ScoringData, candidates: list[MethodOptions], options: CrossValidationOptions, fold: Fold
+) -> list[float]:
+    """Return the score of each candidate, which is NaN if it fails."""
+    scorer, scores = FoldScorer(data, fold, options.classifier), []
+    for candidate in candidates:
+        try:
+            scores.append(scorer.with_resampling(candidate)[options.metric.key])
+        except DataError:
+            scores.append(np.nan)
+    return scores
+
+
+def _better_than_first(scores: FloatArray, n_folds: int) -> list[int]:
+    """Return the rows of (candidates, folds) `scores` that surely beat the first, best first.
+
+    The best of many noisy scores flatters itself, so a gain counts less its standard error.
+    """
+    gains = scores - np.nan_to_num(scores[0])
+    sure_gains = np.array([gain.mean() - standard_error(gain, n_folds) for gain in gains])
+    ranking: list[int] = np.argsort(-np.nan_to_num(sure_gains, nan=-np.inf), kind="stable").tolist()
+    return ranking[: ranking.index(0)]
+
+
+def _with_warnings(plan: SamplingPlan, warnings: list[str]) -> SamplingPlan:
+    return replace(plan, warnings=tuple(dict.fromkeys([*plan.warnings, *warnings])))

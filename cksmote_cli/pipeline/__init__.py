@@ -1,1 +1,5 @@
-"""The passes over a table: survey, fit, assign, plan, write. Each is a pure function of a chunk."""
+"""The passes over a table, in order: split, sample, assign, write.
+
+Between them, `profile.py` decides what the columns are and `plan.py` decides the new rows. Each
+returns its result and changes nothing that it is given. `api.py` chains them.
+"""

@@ -1,12 +1,13 @@
-"""Pass 2: place every row in a cluster, and gather the rows of the classes being grown."""
+"""The assignment pass: put every row in a cluster, and gather the rows of the growing classes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
+from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.arrays import joined
 from cksmote_cli.columns.facts import Facts, examine
 from cksmote_cli.columns.ids import FreshIds, Span
@@ -15,102 +16,142 @@ from cksmote_cli.columns.roles import Column
 from cksmote_cli.columns.space import Space
 from cksmote_cli.core.clustering import Clustering
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
-from cksmote_cli.pipeline.study import Study
+from cksmote_cli.pipeline.profile import Profile
 
+# A chunk can be one huge Parquet row group, so it is worked on in slices of this many cells.
 _SLICE_CELLS = 2_000_000
+_NOT_GROWING = -1
 
 
 @dataclass(frozen=True)
-class Pool:
-    """The rows of the classes being grown, in table order, with the cluster of each."""
+class GrowingRows:
+    """The real rows of the growing classes, in table order. Each array has an entry per row."""
 
     cells: pa.RecordBatch
-    positions: np.ndarray
-    classes: np.ndarray
-    cluster: np.ndarray
-    points: np.ndarray
+    positions: IntArray
+    classes: IntArray
+    cluster: IntArray
+    points: FloatArray
 
 
 @dataclass(frozen=True)
 class Assignment:
-    """`other_rows` counts, for each grown class, the rows of other classes in its clusters."""
+    """What the pass learns from some rows.
 
-    facts: Facts
-    id_spans: dict[int, Span]
-    other_rows: dict[int, np.ndarray]
-    pool: Pool
+    `n_other_rows` counts, for each growing class, the rows of other classes in each of its
+    clusters. `id_ranges` has the range of the ids that each id column already uses.
+    """
+
+    rows: GrowingRows
+    n_other_rows: dict[int, IntArray]
+    cell_counts: Facts
+    id_ranges: dict[int, Span]
 
 
 @dataclass(frozen=True)
 class _Task:
+    """All that a worker needs. It is sent once, so it leaves out the sample."""
+
     columns: list[Column]
-    space: Space
+    encoder: Space
     ids: dict[int, FreshIds]
     classes: Classes | None
-    clusterings: dict[int, Clustering]
+    clusterings: Mapping[int, Clustering]
 
 
-def _assign_chunk(task: _Task, chunk: Chunk) -> Assignment:
-    """A Parquet row group can be huge, so a chunk is worked on in slices."""
-    cells, positions = chunk.training()
+def assign_rows(
+    dataset: Dataset,
+    profile: Profile,
+    classes: Classes | None,
+    clusterings: Mapping[int, Clustering],
+) -> Assignment:
+    """Assign every training row to the clusters of each class in `clusterings`."""
+    task = _Task(profile.columns, profile.encoder, profile.ids, classes, clusterings)
+    parts, first_row = [], 0
+    for part, n_rows in dataset.run_pass(
+        "Clustering", partial(_assign_chunk, task), dataset.chunks
+    ):
+        parts.append(
+            replace(part, rows=replace(part.rows, positions=part.rows.positions + first_row))
+        )
+        first_row += n_rows
+    return _combine(parts)
+
+
+def _assign_chunk(task: _Task, chunk: Chunk) -> tuple[Assignment, int]:
+    """Return the chunk's assignment, with positions in the chunk, and its number of rows."""
+    cells, positions = chunk.training_cells(), chunk.training_positions()
     size = max(_SLICE_CELLS // cells.num_columns, 1)
-    starts = range(0, max(len(cells), 1), size)
-    found = _combined(
-        _assign_rows(task, cells.slice(at, size), positions[at : at + size]) for at in starts
-    )
+    slices = [
+        _assign_slice(task, cells.slice(start, size), positions[start : start + size])
+        for start in range(0, max(len(cells), 1), size)
+    ]
     # Fresh ids must miss those of the held-out rows too.
-    spans = {at: ids.span(chunk.rows().cells.column(at)) for at, ids in task.ids.items()}
-    return replace(found, id_spans=spans)
+    all_cells = chunk.read().cells
+    id_ranges = {index: ids.span(all_cells.column(index)) for index, ids in task.ids.items()}
+    return replace(_combine(slices), id_ranges=id_ranges), len(all_cells)
 
 
-def _assign_rows(task: _Task, cells: pa.RecordBatch, positions: np.ndarray) -> Assignment:
-    facts, numbers = examine(task.columns, cells)
+def _assign_slice(task: _Task, cells: pa.RecordBatch, positions: IntArray) -> Assignment:
+    cell_counts, numbers = examine(task.columns, cells)
     classes = task.classes.of_rows(cells) if task.classes else np.full(len(cells), UNLABELLED)
-    points = np.ascontiguousarray(task.space.points(cells, numbers))
+    points = np.ascontiguousarray(task.encoder.points(cells, numbers))
 
-    cluster = np.full(len(cells), -1, np.int32)
-    other_rows, placed = {}, {}
-    for which, clustering in task.clusterings.items():
+    cluster = np.full(len(cells), _NOT_GROWING, np.int32)
+    n_other_rows: dict[int, IntArray] = {}
+    for clustering, class_indices in _classes_by_clustering(task.clusterings).items():
         n_clusters = len(clustering.centres)
-        if clustering not in placed:
-            nearest, within = clustering.assign(points)
-            within &= classes != UNLABELLED
-            placed = {
-                clustering: (nearest, within, np.bincount(nearest[within], minlength=n_clusters))
-            }
-        nearest, within, n_within = placed[clustering]
-        own = np.flatnonzero(classes == which)
-        cluster[own] = nearest[own]
-        other_rows[which] = n_within - np.bincount(nearest[own][within[own]], minlength=n_clusters)
+        nearest, is_counted = clustering.assign(points)
+        is_counted &= classes != UNLABELLED
+        n_counted = np.bincount(nearest[is_counted], minlength=n_clusters)
+        for class_index in class_indices:
+            own = np.flatnonzero(classes == class_index)
+            cluster[own] = nearest[own]
+            n_own = np.bincount(nearest[own][is_counted[own]], minlength=n_clusters)
+            n_other_rows[class_index] = n_counted - n_own
 
-    rows = np.flatnonzero(cluster >= 0)
-    pool = Pool(cells.take(rows), positions[rows], classes[rows], cluster[rows], points[rows])
-    return Assignment(facts, {}, other_rows, pool)
-
-
-def assign(dataset: Dataset, study: Study, clusterings: dict[int, Clustering]) -> Assignment:
-    task = _Task(study.columns, study.space, study.ids, study.survey.classes, clusterings)
-    return _combined(dataset.finish(dataset.map(partial(_assign_chunk, task)), "Clustering"))
-
-
-def _combined(parts: Iterator[Assignment]) -> Assignment:
-    first = next(parts)
-    facts, spans, other_rows, pools = first.facts, first.id_spans, first.other_rows, [first.pool]
-    for part in parts:
-        facts += part.facts
-        for index, (least, most) in part.id_spans.items():
-            spans[index] = min(spans[index][0], least), max(spans[index][1], most)
-        for which, counts in part.other_rows.items():
-            other_rows[which] += counts
-        pools.append(part.pool)
-    return Assignment(facts, spans, other_rows, _merged(pools) if pools[1:] else first.pool)
+    rows = np.flatnonzero(cluster != _NOT_GROWING)
+    growing = GrowingRows(
+        cells=cells.take(rows),
+        positions=positions[rows],
+        classes=classes[rows],
+        cluster=cluster[rows],
+        points=points[rows],
+    )
+    return Assignment(growing, n_other_rows, cell_counts, id_ranges={})
 
 
-def _merged(pools: list[Pool]) -> Pool:
-    """Empties `pools`, a field at a time, so that the rows are never held twice over."""
-    parts = {field.name: [getattr(pool, field.name) for pool in pools] for field in fields(Pool)}
-    pools.clear()
-    cells = joined(parts.pop("cells"))
+def _classes_by_clustering(clusterings: Mapping[int, Clustering]) -> dict[Clustering, list[int]]:
+    classes: dict[Clustering, list[int]] = {}
+    for class_index, clustering in clusterings.items():
+        classes.setdefault(clustering, []).append(class_index)
+    return classes
+
+
+def _combine(parts: list[Assignment]) -> Assignment:
+    """Add up consecutive parts. This empties `parts`, so that the rows are never held twice."""
+    if len(parts) == 1:
+        return parts.pop()
+    cell_counts = sum((part.cell_counts for part in parts[1:]), parts[0].cell_counts)
+    n_other_rows = {
+        class_index: np.sum([part.n_other_rows[class_index] for part in parts], axis=0)
+        for class_index in parts[0].n_other_rows
+    }
+    id_ranges = {
+        index: _widest(part.id_ranges[index] for part in parts) for index in parts[0].id_ranges
+    }
+    positions = np.concatenate([part.rows.positions for part in parts])
+    classes = np.concatenate([part.rows.classes for part in parts])
+    cluster = np.concatenate([part.rows.cluster for part in parts])
+    batches, points = [part.rows.cells for part in parts], [part.rows.points for part in parts]
+    parts.clear()
+    cells = joined(batches)
+    batches.clear()
     pa.default_memory_pool().release_unused()
-    arrays = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
-    return Pool(cells, **arrays)
+    rows = GrowingRows(cells, positions, classes, cluster, np.concatenate(points))
+    return Assignment(rows, n_other_rows, cell_counts, id_ranges)
+
+
+def _widest(ranges: Iterable[Span]) -> Span:
+    lowest, highest = zip(*ranges, strict=True)
+    return min(lowest), max(highest)

@@ -1,93 +1,76 @@
-"""A table as the passes see it: chunks that know their place, and are parsed once if they fit."""
+"""A table as the passes see it: chunks of rows, and the executor that works on them."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from cksmote_cli import memory_cap
-from cksmote_cli.columns.names import argument_for, find_column
+from cksmote_cli.array_types import BoolArray, IntArray
 from cksmote_cli.errors import DataError
-from cksmote_cli.pipeline.executor import Executor
-from cksmote_cli.tables.table import Piece, Rows, Table
+from cksmote_cli.execution.executor import Executor
+from cksmote_cli.pipeline.cache import CachedPiece, PieceCache
+from cksmote_cli.tables.table import Rows, Table
 
-R = TypeVar("R")
-
-# Parsed chunks are kept up to this size; the others are parsed again in each pass.
-CACHE_BYTES = 320 << 20
-# Under a `ulimit` below this, no memory is spent on keeping them.
-_LEAST_CAP_FOR_CACHE = 8 * CACHE_BYTES
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Chunk:
-    """`first_row` counts data rows from 0. `held_out` marks the rows of the test set."""
+    """A piece of the table, and which of its rows are held out for testing, if any are."""
 
-    piece: Piece
-    first_row: int = 0
-    n_rows: int = 0
-    held_out: np.ndarray | None = None
-    parsed: Rows | None = field(default=None, repr=False)
+    cached: CachedPiece
+    is_held_out: BoolArray | None = None
 
-    def rows(self) -> Rows:
-        rows = self.parsed = self.parsed or self.piece.read()
-        return rows
+    def read(self) -> Rows:
+        return self.cached.read()
 
-    def training(self) -> tuple[pa.RecordBatch, np.ndarray]:
-        """The rows that may be learned from, and their numbers in the table."""
-        cells = self.rows().cells
-        positions = self.first_row + np.arange(len(cells))
-        if self.held_out is None:
-            return cells, positions
-        return cells.filter(~self.held_out), positions[~self.held_out]
+    def training_cells(self) -> pa.RecordBatch:
+        """Return the rows that may be learned from."""
+        cells = self.read().cells
+        return cells if self.is_held_out is None else cells.filter(pa.array(~self.is_held_out))
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"parsed": None}  # a worker reads the storage itself
+    def training_positions(self) -> IntArray:
+        """Return the positions of those rows in the chunk."""
+        if self.is_held_out is None:
+            return np.arange(len(self.read().cells))
+        return np.flatnonzero(~self.is_held_out)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    table: Table
+    executor: Executor
+    cache: PieceCache
+    chunks: Sequence[Chunk]
+
+    @classmethod
+    def open(cls, table: Table, executor: Executor) -> "Dataset":
+        """Raise `DataError` if the table has no rows."""
+        cache = PieceCache(table.pieces)
+        chunks = [Chunk(piece) for piece in cache.pieces]
+        if not any(next(executor.map(_has_rows, [chunk])) for chunk in chunks):
+            raise DataError(f"{table.name} has no data rows.")
+        return cls(table, executor, cache, chunks)
+
+    def holding_out(self, masks: Sequence[BoolArray]) -> "Dataset":
+        """Return the same table, with the rows that `masks` mark in each chunk held out."""
+        chunks = [Chunk(piece, mask) for piece, mask in zip(self.cache.pieces, masks, strict=True)]
+        return replace(self, chunks=chunks)
+
+    def run_pass(
+        self, title: str, task: Callable[[Job], Result], jobs: Iterable[Job]
+    ) -> Iterator[Result]:
+        """Run `task` on one job for each chunk, in order, under a progress bar with `title`."""
+        results = self.executor.watch(self.map(task, jobs), title, len(self.chunks))
+        return self.cache.releasing(results)
+
+    def map(self, task: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """Run `task` on jobs that each read a chunk, which stays parsed for a pass to use."""
+        return self.executor.map(task, jobs, self.table.largest_piece)
 
 
 def _has_rows(chunk: Chunk) -> bool:
-    return len(chunk.rows().cells) > 0
-
-
-class Dataset:
-    def __init__(self, table: Table, executor: Executor) -> None:
-        self.table = table
-        self.executor = executor
-        self.chunks = [Chunk(piece) for piece in table.pieces]
-        if not any(next(executor.map(_has_rows, [chunk])) for chunk in self.chunks):
-            raise DataError(f"{table.name} has no data rows.")
-        self.held_out: Counter[str] = Counter()  # rows in the test set, by class key
-        self.notes = list(table.notes)
-        self.warnings = list(table.warnings)
-        self._is_too_large = memory_cap.is_below(_LEAST_CAP_FOR_CACHE)
-
-    def column(self, name: str | int, flag: str) -> int:
-        if isinstance(name, int):
-            return name
-        return find_column(name, flag, self.table.schema.names, self.table.given_names)
-
-    def argument_for(self, index: int) -> str:
-        return argument_for(index, self.table.schema.names, self.table.given_names)
-
-    def map(self, task: Callable[[Any], R], jobs: Iterable[Any] | None = None) -> Iterator[R]:
-        """Run `task` on each chunk, or on `jobs` that each hold one."""
-        return self.executor.map(
-            task, self.chunks if jobs is None else jobs, self.table.largest_piece
-        )
-
-    def finish(self, results: Iterable[R], step: str) -> Iterator[R]:
-        """Pass on one result for each chunk, then let go of the chunk unless there is room.
-
-        A table that turns out not to fit gives its memory back in the next pass.
-        """
-        room = 0 if self._is_too_large else CACHE_BYTES
-        watched = self.executor.watch(results, step, len(self.chunks))
-        for result, chunk in zip(watched, self.chunks, strict=True):
-            if chunk.parsed:
-                room -= chunk.parsed.cells.get_total_buffer_size()
-                if room < 0:
-                    chunk.parsed, self._is_too_large = None, True
-            yield result
+    return len(chunk.read().cells) > 0

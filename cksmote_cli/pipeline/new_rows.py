@@ -10,12 +10,15 @@ from cksmote_cli.columns.measures import measure
 from cksmote_cli.columns.steps import Steps
 from cksmote_cli.columns.values import encode
 from cksmote_cli.core.interpolation import Interpolation
-from cksmote_cli.pipeline.plan import Plan
+from cksmote_cli.errors import UsageError
+from cksmote_cli.pipeline.plan import SamplingPlan
 
 # A block's cells fit the processor's cache column by column, and a few blocks fit any memory.
 BLOCK_CELLS = 700_000
 BLOCK_BYTES = 24 << 20
 _FEWEST_BLOCK_ROWS = 4000  # each column of a block has a fixed cost
+# Terabytes of output. Beyond it, even the list of blocks takes gigabytes.
+MAX_NEW_CELLS = 10**12
 
 PROVENANCE_SCHEMA = pa.schema(
     {
@@ -58,24 +61,24 @@ class NewRows:
     blocks: list[Block]
 
     @classmethod
-    def of(cls, plan: Plan, real: pa.RecordBatch) -> "NewRows":
+    def of(cls, plan: SamplingPlan, real: pa.RecordBatch) -> "NewRows":
         """`real` is the plan's pool, in the types that the new rows are to have."""
-        study, pool = plan.study, plan.assignment.pool
-        label = study.classes.label.index
+        profile, pool = plan.prepared.profile, plan.assignment.rows
+        label = plan.prepared.classes.label.index
         spellings = encode(pool.cells.column(label))[0]
         classes, n_centres = {}, 0
         centre = pool.cluster.astype(np.intp)
-        for which, growth in plan.growths.items():
+        for which, growth in plan.class_plans.items():
             rows = np.flatnonzero(pool.classes == which)
             commonest = np.bincount(spellings[rows]).argmax()
             label_row = int(rows[(spellings[rows] == commonest).argmax()])
             classes[which] = _Class(
-                study.classes.names[which], rows, label_row, n_centres, growth.interpolation
+                plan.prepared.classes.names[which], rows, label_row, n_centres, growth.interpolation
             )
             centre[rows] += n_centres
             n_centres += len(growth.shares)
         uses_centres = any(
-            growth.interpolation.neighbors is None for growth in plan.growths.values()
+            growth.interpolation.neighbors is None for growth in plan.class_plans.values()
         )
 
         class_rows = {which: grown.rows for which, grown in classes.items()}
@@ -87,12 +90,12 @@ class NewRows:
                 class_rows=class_rows,
                 cluster=centre if uses_centres else None,
             )
-            for column, sampled in zip(study.space.axes, study.numbers, strict=True)
+            for column, sampled in zip(profile.encoder.axes, profile.numbers, strict=True)
         }
-        n_new = int(plan.needed.sum())
+        n_new = int(plan.n_new_rows.sum())
         ids = {
-            index: fresh.after(plan.assignment.id_spans[index], n_new, real.field(index).type)
-            for index, fresh in study.ids.items()
+            index: fresh.after(plan.assignment.id_ranges[index], n_new, real.field(index).type)
+            for index, fresh in profile.ids.items()
         }
         builder = Builder.of(real, label, pool.classes, measures, ids)
         return cls(builder, classes, pool.positions, _blocks(plan))
@@ -114,6 +117,10 @@ class NewRows:
         parent, other = np.where(past_half, partner, seed), np.where(past_half, seed, partner)
         return Steps(block.which, parent, other, np.minimum(recipe.gap, 1 - recipe.gap), None)
 
+    def parent_positions(self, block: Block) -> np.ndarray:
+        """Return the position in the table of each new row's parent."""
+        return self.positions[self.steps(block).parent]
+
     def provenance(self, block: Block, n_originals: int) -> pa.RecordBatch:
         """The block's recipe. Rows and clusters count from 1, and headers are not rows."""
         grown = self.classes[block.which]
@@ -133,15 +140,21 @@ class NewRows:
         return pa.record_batch(columns, schema=PROVENANCE_SCHEMA)
 
 
-def _blocks(plan: Plan) -> list[Block]:
-    real = plan.assignment.pool.cells
+def _blocks(plan: SamplingPlan) -> list[Block]:
+    real = plan.assignment.rows.cells
+    n_rows = int(plan.n_new_rows.sum())
+    if n_rows * real.num_columns > MAX_NEW_CELLS:
+        raise UsageError(
+            f"{n_rows:,} new rows of {real.num_columns:,} columns were asked for, and the limit is "
+            "10^12 new cells. Lower --ratio or --count."
+        )
     row_bytes = real.nbytes // max(len(real), 1) + 1
     size = min(
         max(BLOCK_CELLS // real.num_columns, _FEWEST_BLOCK_ROWS), BLOCK_BYTES // row_bytes + 1
     )
-    offsets = np.cumsum(plan.needed) - plan.needed
+    offsets = np.cumsum(plan.n_new_rows) - plan.n_new_rows
     return [
-        Block(which, start, min(start + size, int(plan.needed[which])), int(offsets[which]))
-        for which in plan.growths
-        for start in range(0, int(plan.needed[which]), size)
+        Block(which, start, min(start + size, int(plan.n_new_rows[which])), int(offsets[which]))
+        for which in plan.class_plans
+        for start in range(0, int(plan.n_new_rows[which]), size)
     ]

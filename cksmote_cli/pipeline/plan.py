@@ -1,75 +1,94 @@
-"""Decide every new row: fit a method on the sample, place all rows, then grow each class."""
+"""What a run knows before it chooses a method, and the plan that decides every new row."""
 
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from cksmote_cli.columns.labels import needed_rows
-from cksmote_cli.core import safeguards
-from cksmote_cli.core.ck_smote import CkSmote
-from cksmote_cli.core.kmeans_smote import KMeansSmote
-from cksmote_cli.core.method import ClassRows, LabelledPoints, Method, NoClusterError
-from cksmote_cli.core.steps import ClassPlan, fit_clusters, plan_class
-from cksmote_cli.errors import DataError, quoted
-from cksmote_cli.pipeline.assign import Assignment, assign
+from cksmote_cli.array_types import IntArray
+from cksmote_cli.columns.labels import Classes
+from cksmote_cli.core.clustering import Clustering
+from cksmote_cli.core.method import ClassRows, Method, NoClusterError
+from cksmote_cli.core.safeguards import Safeguards
+from cksmote_cli.core.steps import ClassPlan, plan_class
+from cksmote_cli.errors import DataError
+from cksmote_cli.mapper import Mapper
+from cksmote_cli.messages import quoted
+from cksmote_cli.options.methods import MethodOptions
+from cksmote_cli.options.settings import Settings
+from cksmote_cli.pipeline.assign import Assignment
 from cksmote_cli.pipeline.dataset import Dataset
-from cksmote_cli.pipeline.study import Study
+from cksmote_cli.pipeline.profile import Profile
+from cksmote_cli.pipeline.sample import TableSample
+from cksmote_cli.pipeline.split.groups import Grouping
 from cksmote_cli.randomness import Stream, generator
-from cksmote_cli.settings import KMeansOptions, MethodOptions, Settings
 
 
 @dataclass(frozen=True)
-class Plan:
-    """`needed` has the new rows of every class; `growths` has the classes that need any."""
+class PreparedTable:
+    """A table that has been split, sampled and profiled. Any method can be fitted on it.
 
-    study: Study
+    `dataset` knows the held-out rows, and `n_held_out` counts them by class key. `grouping` says
+    which rows a split has kept, or must keep, together.
+    """
+
+    dataset: Dataset
+    settings: Settings
+    safeguards: Safeguards
+    grouping: Grouping
+    n_held_out: dict[str, int]
+    sample: TableSample
+    classes: Classes
+    profile: Profile
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class SamplingPlan:
+    """All that is needed to make any new row.
+
+    `n_new_rows` has an entry for every class, and `class_plans` for those that grow.
+    """
+
+    prepared: PreparedTable
     options: MethodOptions
-    paper: bool
     assignment: Assignment
-    needed: np.ndarray
-    growths: dict[int, ClassPlan]
-    warnings: list[str]
+    n_new_rows: IntArray
+    class_plans: dict[int, ClassPlan]
+    warnings: tuple[str, ...]
 
 
-def make_plan(dataset: Dataset, study: Study, options: MethodOptions, settings: Settings) -> Plan:
-    classes, mapper = study.classes, dataset.executor.map_here
-    in_force = safeguards.PAPER if settings.paper else safeguards.DEFAULT
-    method: Method[Any]
-    if isinstance(options, KMeansOptions):
-        method = KMeansSmote(options, in_force, study.space.n_features)
-    else:
-        method = CkSmote(options, in_force, study.space.n_features)
-    needed, warnings = needed_rows(classes, settings.targets)
-    grown = np.flatnonzero(needed).tolist()
-    if grown and not study.space.n_features:
-        warnings.append(
-            "No column is a number or a category, so new rows only repeat real ones. "
-            "Name one with --numeric or --categorical."
-        )
-    warnings += study.warnings + dataset.warnings
-
-    sample = LabelledPoints(study.points, study.survey.sample_classes, classes.sizes)
-    clusterings = fit_clusters(method, sample, grown, settings.seed, mapper)
-    assignment = assign(dataset, study, clusterings)
-
-    pool, growths = assignment.pool, {}
-    for which in grown:
-        rows = pool.classes == which if len(grown) > 1 else slice(None)
-        size = int(classes.sizes[which])
-        table_ratio = (size + 1) / (int(classes.sizes.sum()) - size + 1)
+def plan_classes(
+    method: Method[Any],
+    clusterings: dict[int, Clustering],
+    assignment: Assignment,
+    *,
+    classes: Classes,
+    n_new_rows: IntArray,
+    seed: int,
+    mapper: Mapper,
+) -> dict[int, ClassPlan]:
+    """Plan each growing class, or raise `DataError` for the first that cannot grow."""
+    rows, class_plans = assignment.rows, {}
+    for class_index, clustering in clusterings.items():
+        # With one growing class, a slice spares a copy of its points.
+        own = rows.classes == class_index if len(clusterings) > 1 else slice(None)
+        n_class_rows = int(classes.sizes[class_index])
+        n_other_rows = int(classes.sizes.sum()) - n_class_rows
         class_rows = ClassRows(
-            pool.points[rows], pool.cluster[rows], assignment.other_rows[which], table_ratio
+            points=rows.points[own],
+            cluster=rows.cluster[own],
+            n_other_rows=assignment.n_other_rows[class_index],
+            table_ratio=(n_class_rows + 1) / (n_other_rows + 1),
         )
         try:
-            growths[which] = plan_class(
+            class_plans[class_index] = plan_class(
                 method,
-                clusterings[which],
+                clustering,
                 class_rows,
-                n_new_rows=int(needed[which]),
-                rng=generator(settings.seed, Stream.INTERPOLATE, which),
+                n_new_rows=int(n_new_rows[class_index]),
+                rng=generator(seed, Stream.INTERPOLATE, class_index),
                 mapper=mapper,
             )
         except NoClusterError as error:
-            raise DataError(f"Class {quoted(classes.names[which])} cannot grow: {error}.") from None
-    return Plan(study, options, settings.paper, assignment, needed, growths, warnings)
+            name = quoted(classes.names[class_index])
+            raise DataError(f"Class {name} cannot grow: {error}.") from None
+    return class_plans

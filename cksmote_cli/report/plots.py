@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
@@ -12,8 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 
-from cksmote_cli.errors import printable
+from cksmote_cli.messages import printable
+from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.report.model import Contender, EvaluationReport
+from cksmote_cli.report.scatter_data import Outcome, Scene, scene_of
 
 # The Okabe-Ito colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
@@ -37,29 +38,6 @@ STYLE = {
 }
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """(n, 2) new rows of one method with their classes, and the rows of its busiest clusters."""
-
-    title: str
-    points: np.ndarray
-    classes: np.ndarray
-    clusters: list[np.ndarray]
-
-
-@dataclass(frozen=True)
-class Scene:
-    """(n, 2) real rows with their classes, of which those in `grown` get new rows."""
-
-    axes: tuple[str, str]
-    points: np.ndarray
-    classes: np.ndarray
-    names: list[str]
-    grown: list[int]
-    caption: str
-    outcomes: list[Outcome]
-
-
 def as_bytes(figure: Figure, suffix: str) -> bytes:
     picture = io.BytesIO()
     with warnings.catch_warnings():
@@ -73,7 +51,8 @@ def _short(name: str) -> str:
     return printable(name if len(name) <= 30 else f"{name[:16]}...{name[-11:]}")
 
 
-def draw_scene(scene: Scene, suffix: str) -> bytes:
+def draw_new_rows(plans: list[SamplingPlan], suffix: str) -> bytes:
+    scene = scene_of(plans)
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         n_panels = 1 + len(scene.outcomes)
         figure = Figure(figsize=(4.4 * n_panels + 0.4, 4.6), layout="constrained")

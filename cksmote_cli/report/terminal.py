@@ -19,7 +19,16 @@ from cksmote_cli.report.model import (
     Report,
     TableReport,
 )
-from cksmote_cli.report.widgets import WHOLE, Folding, OneLine, as_line, as_text, counted, new_grid
+from cksmote_cli.report.widgets import (
+    SCREEN,
+    WHOLE,
+    Folding,
+    OneLine,
+    as_line,
+    as_text,
+    counted,
+    new_grid,
+)
 
 _ROLES = ("number", "category", "id", "carry")
 _ROLE_STYLES = dict(
@@ -34,6 +43,10 @@ def render(report: Report, folding: Folding) -> Iterator[RenderableType]:
         yield from _inspection(report, folding)
     else:
         yield from _evaluation(report)
+
+
+def print_to_terminal(report: Report, *, stderr: bool) -> None:
+    show(report, Console(stderr=stderr, highlight=False), SCREEN)
 
 
 def show(report: Report, console: Console, folding: Folding) -> None:

@@ -7,7 +7,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from cksmote_cli.errors import printable
+from cksmote_cli.messages import printable
 
 BAR_CELLS = 30
 

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cksmote_cli.arrays import is_foreign, is_nested, text_bytes, uuid_text
-from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.errors import DataError
+from cksmote_cli.messages import quoted
 from cksmote_cli.tables import records
 from cksmote_cli.tables.csv_piece import CsvPiece
 from cksmote_cli.tables.csv_source import CsvTable

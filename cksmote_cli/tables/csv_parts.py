@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from cksmote_cli.errors import DataError, quoted
-from cksmote_cli.settings import ReadOptions
+from cksmote_cli.errors import DataError
+from cksmote_cli.messages import quoted
+from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.tables import totals
 from cksmote_cli.tables.csv_cutting import cut_offsets
 from cksmote_cli.tables.csv_lines import Head, count_lines, end_of_filled_lines, read_head

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from cksmote_cli.arrays import as_batch
-from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.errors import DataError
+from cksmote_cli.messages import quoted
 from cksmote_cli.tables import csv_lines, records
 from cksmote_cli.tables.dialect import BLANKS, BOM, Dialect, Units
 from cksmote_cli.tables.inputs import InputFile

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from cksmote_cli.errors import DataError, quoted
-from cksmote_cli.settings import ReadOptions
+from cksmote_cli.errors import DataError
+from cksmote_cli.mapper import Mapper
+from cksmote_cli.messages import quoted
+from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.tables import csv_parts, sniffing, totals
 from cksmote_cli.tables.csv_lines import Head, read_head
 from cksmote_cli.tables.csv_piece import CsvPiece
@@ -18,7 +20,6 @@ from cksmote_cli.tables.encoding import choose_encoding
 from cksmote_cli.tables.header import UNITS, Layout, find_layout, split_rows, table_width
 from cksmote_cli.tables.inputs import InputFile
 from cksmote_cli.tables.table import Table, unique_names
-from cksmote_cli.tasks import Mapper
 
 _DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 _LINE_END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
@@ -69,6 +70,8 @@ def open_csv(name: str, files: list[InputFile], options: ReadOptions, mapper: Ma
         pieces=pieces,
         given_names=names if layout.header else None,
         untyped=True,
+        extension=".csv",
+        is_comma_delimited=dialect.delimiter == ",",
         partition_columns=frozenset(range(width, len(names))),
         description=_describe(dialect, layout, head),
         notes=tuple(notes),

@@ -7,11 +7,11 @@ from functools import partial
 from itertools import islice
 
 from cksmote_cli.errors import DataError
+from cksmote_cli.mapper import Mapper
 from cksmote_cli.tables.csv_lines import error_at
 from cksmote_cli.tables.dialect import Dialect, codec_for
 from cksmote_cli.tables.inputs import InputFile
 from cksmote_cli.tables.location import failing_as
-from cksmote_cli.tasks import Mapper
 
 _SCAN_BYTES = 1 << 20
 # chardet's guess settles well before this much text.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cksmote_cli.columns.grammar import is_number
-from cksmote_cli.settings import ReadOptions
+from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.tables.dialect import BLANKS, Dialect
 from cksmote_cli.tables.row_clues import TableSample
 from cksmote_cli.tables.row_kinds import Cells, RowKinds

@@ -10,7 +10,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from cksmote_cli.errors import DataError, public_address, without_secrets
+from cksmote_cli.errors import DataError
+from cksmote_cli.redaction import public_address, without_secrets
 
 STANDARD_STREAM = "-"
 _URI = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")

@@ -3,7 +3,8 @@
 import os
 import re
 
-from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.errors import DataError
+from cksmote_cli.messages import quoted
 from cksmote_cli.tables.location import Location
 
 SUCCESS = "_SUCCESS"

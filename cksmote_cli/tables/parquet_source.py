@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.arrays import workable
-from cksmote_cli.errors import DataError, quoted
+from cksmote_cli.errors import DataError
+from cksmote_cli.mapper import Mapper
+from cksmote_cli.messages import quoted
 from cksmote_cli.tables.dialect import MAX_COLUMNS
 from cksmote_cli.tables.inputs import InputFile
 from cksmote_cli.tables.location import failing_as
@@ -19,7 +21,6 @@ from cksmote_cli.tables.parquet_piece import Batch, ParquetPiece, open_by_page, 
 from cksmote_cli.tables.repeated_text import with_shared_dictionaries
 from cksmote_cli.tables.row_groups import GroupSize, measure_groups
 from cksmote_cli.tables.table import Table, piece_bytes, unique_names
-from cksmote_cli.tasks import Mapper
 
 # INT96 holds any year to the nanosecond. Arrow holds one or the other and wraps round in silence,
 # so the values decide the unit. Those too wild even for microseconds do not go back into INT96.

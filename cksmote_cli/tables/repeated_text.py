@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.arrays import is_foreign
+from cksmote_cli.mapper import Mapper
 from cksmote_cli.tables.parquet_piece import ParquetPiece
-from cksmote_cli.tasks import Mapper
 
 # The search is a pass of its own, so it is only for a table that is this large in memory, with
 # rows this long, and this many times the size of its files.

@@ -6,8 +6,9 @@ from dataclasses import replace
 from types import TracebackType
 from typing import Any, Protocol
 
-from cksmote_cli.errors import DataError, UsageError, public_address
-from cksmote_cli.settings import ReadOptions
+from cksmote_cli.errors import DataError, UsageError
+from cksmote_cli.options.files import ReadOptions
+from cksmote_cli.redaction import public_address
 from cksmote_cli.tables.csv_source import open_csv
 from cksmote_cli.tables.inputs import InputFile, Spool, is_stream, list_files, recognise
 from cksmote_cli.tables.location import STANDARD_STREAM, Location, failing_as

@@ -8,6 +8,8 @@ from typing import Protocol
 import numpy as np
 import pyarrow as pa
 
+from cksmote_cli.columns.names import argument_for, find_column
+
 # Large enough to hide the cost of a task, small enough that a few fit any memory.
 PIECE_BYTES = 4 << 20
 # A wide table gets larger pieces, because each column of a piece has a fixed cost.
@@ -51,14 +53,18 @@ class Table:
     description: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    extension: str = ".parquet"
+    is_comma_delimited: bool = False
 
+    def column_index(self, name: str | int, flag: str) -> int:
+        """Return the column that the user means with `flag`, or raise `UsageError`."""
+        if isinstance(name, int):
+            return name
+        return find_column(name, flag, self.schema.names, self.given_names)
 
-@dataclass(frozen=True)
-class MemoryPiece:
-    cells: pa.RecordBatch
-
-    def read(self) -> Rows:
-        return Rows(self.cells)
+    def column_argument(self, index: int) -> str:
+        """Return what the user can type to name a column."""
+        return argument_for(index, self.schema.names, self.given_names)
 
 
 def unique_names(names: Sequence[str]) -> list[str]:

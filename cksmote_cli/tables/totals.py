@@ -13,11 +13,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cksmote_cli.columns.grammar import is_missing, is_number, parse_number
+from cksmote_cli.mapper import Mapper
 from cksmote_cli.tables import records
 from cksmote_cli.tables.csv_piece import CsvPiece
 from cksmote_cli.tables.dialect import Dialect
 from cksmote_cli.tables.inputs import InputFile
-from cksmote_cli.tasks import Mapper
 
 TOTALS_ROWS = "totals rows"
 

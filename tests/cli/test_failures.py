@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from cksmote_cli.pipeline import balance
+from cksmote_cli.cli import balance
 from tests.samples import floats, read, save, write
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, pipes or limits")
@@ -131,11 +131,11 @@ def test_the_input_is_not_overwritten_through_the_shell(command):
 
 
 def test_an_input_that_changes_during_the_run_is_noticed(cksmote, monkeypatch):
-    def append_first(*arguments, write_tables=balance._write_tables):
+    def append_first(*arguments, write_tables=balance.write_tables):
         write(GOOD + LINES[1])
         return write_tables(*arguments)
 
-    monkeypatch.setattr(balance, "_write_tables", append_first)
+    monkeypatch.setattr(balance, "write_tables", append_first)
     result = cksmote("ck-smote", write(GOOD), "-o", "out.csv")
     assert (result.code, read("out.csv")) == (1, b"precious")
     assert "changed while" in result.err

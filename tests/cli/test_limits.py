@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from cksmote_cli import settings
 from tests.samples import floats, mixed, save
 
 COMMANDS = {
@@ -40,13 +39,13 @@ def test_an_absurd_number_is_a_usage_error(cksmote, flag):
 @pytest.mark.parametrize(
     ("flag", "value"),
     [
-        ("--seed", settings.MOST_SEED),
-        ("--neighbors", settings.MOST_NEIGHBORS),
-        ("--density-exponent", settings.MOST_EXPONENT),
+        ("--seed", 10**100),
+        ("--neighbors", 1000),
+        ("--density-exponent", 10**6),
         ("--density-exponent", 5e-324),
         ("--threshold", 5e-324),
         ("--t1", 9e29),
-        ("--jobs", settings.MOST_JOBS),
+        ("--jobs", 1024),
     ],
 )
 def test_a_number_at_its_limit_works(cksmote, flag, value, preset):
@@ -57,11 +56,11 @@ def test_a_number_at_its_limit_works(cksmote, flag, value, preset):
 @pytest.mark.parametrize(
     ("flag", "value"),
     [
-        ("--clusters", settings.MOST_CLUSTERS),
-        ("--threshold", settings.MOST_ROWS),
+        ("--clusters", 100_000),
+        ("--threshold", 10**12),
         ("--t2", 5e-324),
         ("--t1", 5e-324),
-        ("--skip-lines", settings.MOST_SKIPPED_LINES),
+        ("--skip-lines", 10**6),
     ],
 )
 def test_a_number_at_its_limit_that_the_table_cannot_meet_is_named(cksmote, flag, value):

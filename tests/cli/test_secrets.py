@@ -2,7 +2,7 @@
 
 import pytest
 
-from cksmote_cli.errors import public_address
+from cksmote_cli.redaction import public_address
 from tests.samples import floats, save
 
 URIS = [

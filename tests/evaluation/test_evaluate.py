@@ -7,8 +7,8 @@ from imblearn.metrics import geometric_mean_score
 from sklearn.metrics import f1_score, recall_score
 
 from cksmote_cli.evaluation import metrics
-from cksmote_cli.evaluation.compare import reach_verdict
-from cksmote_cli.settings import Classifier, Trial
+from cksmote_cli.evaluation.verdict import recommend
+from cksmote_cli.options.scoring import Classifier
 from tests.samples import floats, load, mixed, read, save
 
 QUICK = ["--classifier", "tree", "--folds", 3, "--repeats", 1]
@@ -25,12 +25,14 @@ def evaluated(cksmote, *arguments):
 def test_two_class_rates_by_hand():
     truth, predicted = np.array([0] * 8 + [1] * 4), np.array([0] * 6 + [1] * 5 + [0])
     expected = {"g_mean": 0.75, "f1": 2 / 3, "tpr": 0.75, "fpr": 0.25}
-    assert metrics.rates(truth, predicted, np.ones(12), 2) == pytest.approx(expected)
+    assert metrics.decision_scores(truth, predicted, np.ones(12), n_classes=2) == pytest.approx(
+        expected
+    )
 
 
 def test_rates_of_more_classes_match_the_libraries():
     truth, predicted = np.random.default_rng(0).integers(0, 4, (2, 300))
-    found = metrics.rates(truth, predicted, np.ones(300), 4)
+    found = metrics.decision_scores(truth, predicted, np.ones(300), n_classes=4)
     assert found["f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
     assert found["tpr"] == pytest.approx(recall_score(truth, predicted, average="macro"))
     assert found["g_mean"] == pytest.approx(geometric_mean_score(truth, predicted))
@@ -48,8 +50,8 @@ def test_rates_of_more_classes_match_the_libraries():
 def test_the_verdict_weighs_gains_against_noise(threshold, sampler, best, told):
     noise = np.random.default_rng(0).normal(0.5, 0.02, (3, 10))
     scores = {"none": noise[0], "threshold": noise[1] + threshold, "smote": noise[2] + sampler}
-    winner, verdict = reach_verdict(scores, "smote", Trial())
-    assert (winner, told in verdict) == (best, True)
+    found = recommend(scores, "smote", titles={"smote": "SMOTE"}, metric_title="F1", n_folds=5)
+    assert (found.winner, told in found.sentence) == (best, True)
 
 
 def test_noise_scores_as_noise_although_an_id_gives_the_class_away(cksmote):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from cksmote_cli.evaluation.folds import Fold
+from cksmote_cli.evaluation import tuning
 from tests.repeats import noise, repeated, visits
 from tests.samples import floats, load, mixed, save
 
@@ -33,14 +33,14 @@ def test_repeated_noise_scores_as_noise(cksmote, make):
 @pytest.mark.parametrize("flags", [[], SPLIT])
 @pytest.mark.parametrize("make", [repeated, visits])
 def test_tune_parts_no_group(cksmote, monkeypatch, make, flags):
-    gaps, resampled = [], Fold.resampled
+    gaps, fold_scorer = [], tuning.FoldScorer
 
-    def watched(fold, options):
-        points = np.column_stack([fold._bench.cells[name] for name in ("0", "1")])
-        gaps.append(np.abs(points[fold._train, None] - points[fold._test]).sum(axis=2).min())
-        return resampled(fold, options)
+    def watched(data, fold, classifier):
+        points = np.column_stack(data.cells.columns[:2])
+        gaps.append(np.abs(points[fold.train, None] - points[fold.test]).sum(axis=2).min())
+        return fold_scorer(data, fold, classifier)
 
-    monkeypatch.setattr(Fold, "resampled", watched)
+    monkeypatch.setattr(tuning, "FoldScorer", watched)
     report = cksmote.report("ck-smote", save(make()), *TUNE, *flags)
     assert min(gaps) > 0.001
     assert report["kept_together"]["rows"] == 600

@@ -8,8 +8,8 @@ from distributed import LocalCluster
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cksmote_cli.pipeline.grouping.hashing import hash_cells
-from cksmote_cli.pipeline.stratify import assign_folds, choose_test_rows
+from cksmote_cli.pipeline.split.hashing import hash_cells
+from cksmote_cli.pipeline.split.stratify import assign_folds, choose_test_rows
 from tests.repeats import noise, repeated, visits
 from tests.samples import floats, load, mixed, read, save
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cksmote_cli.pipeline.survey import SampleSize
+from cksmote_cli.pipeline.sample import SampleSize
 from tests.samples import floats, load, mixed, read, save
 
 

@@ -1,0 +1,1 @@
+"""Who runs the tasks of a pass: threads on this machine, or the workers of a Dask cluster."""

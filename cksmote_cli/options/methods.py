@@ -1,0 +1,103 @@
+"""The options of each method, and what its command says about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, ClassVar, Literal
+
+from cksmote_cli.errors import UsageError
+from cksmote_cli.options.declaration import Options, option
+from cksmote_cli.options.value_types import AUTO, MAX_ROWS, Number
+
+# A chosen setting is rounded to this many digits, so that the report's value can be typed.
+SIGNIFICANT_DIGITS = 3
+_DISTANCE = Number("DISTANCE", maximum=10**100, excludes_minimum=True, words=(AUTO,))
+
+
+def rounded_setting(value: float) -> float:
+    return float(f"{value:.{SIGNIFICANT_DIGITS}g}")
+
+
+@dataclass(kw_only=True, eq=False)
+class MethodOptions(Options):
+    """The options of one method. `command` names its subcommand, and `title` the method itself."""
+
+    command: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    example: ClassVar[str]
+
+    @staticmethod
+    def tuning_grid(chosen: Mapping[str, float]) -> list[dict[str, Any]]:
+        """Return the option values for `--tune` to try, around those that `auto` has chosen."""
+        return []
+
+
+@dataclass(kw_only=True, eq=False)
+class KMeansOptions(MethodOptions):
+    command = "kmeans-smote"
+    title = "K-means SMOTE"
+    summary = "Add rows between neighbours, in the clusters where the class is common enough."
+    example = "cksmote kmeans-smote churn.csv -l Churn -o balanced.csv"
+
+    clusters: int | None = option(
+        Number("K", minimum=1, maximum=100_000, is_whole=True, words=(AUTO,)),
+        "How many clusters. Default auto.",
+    )
+    threshold: float | None = option(
+        Number("RATIO", maximum=MAX_ROWS, words=(AUTO,)),
+        "Keep a cluster if (class rows + 1) / (other rows + 1) reaches this. Default auto.",
+    )
+    density_exponent: float | Literal["features"] | None = option(
+        Number("M", maximum=10**6, words=("features", AUTO)),
+        "How much sparse clusters are favoured: a number, or 'features'. Default auto.",
+    )
+    neighbors: int | None = option(
+        Number("K", minimum=1, maximum=1000, is_whole=True, words=(AUTO,)),
+        "Nearest rows to pick a partner from. Default auto.",
+    )
+
+    @staticmethod
+    def tuning_grid(chosen: Mapping[str, float]) -> list[dict[str, Any]]:
+        cluster_multiples, threshold_multiples = (0.5, 1, 3), (0.25, 1, 3)
+        grid: list[dict[str, Any]] = [
+            {
+                "clusters": max(round(cluster_multiple * chosen["clusters"]), 1),
+                "threshold": rounded_setting(threshold_multiple * chosen["threshold"]),
+            }
+            for cluster_multiple, threshold_multiple in product(
+                cluster_multiples, threshold_multiples
+            )
+        ]
+        return [*grid, {"density_exponent": 0.0}, {"density_exponent": "features"}]
+
+
+@dataclass(kw_only=True, eq=False)
+class CanopyOptions(MethodOptions):
+    command = "ck-smote"
+    title = "C-K-SMOTE"
+    summary = "Add rows between each row and the centre of its cluster."
+    example = "zcat events.csv.gz | cksmote ck-smote - -l fraud --ratio 0.25 -q > out.csv"
+
+    t1: float | None = option(
+        _DISTANCE, "A canopy's radius, in standard deviations. Default 1.5 times T2."
+    )
+    t2: float | None = option(
+        _DISTANCE,
+        "Rows this near a canopy start no other; smaller gives more clusters. Default auto.",
+    )
+
+    def _check_together(self) -> None:
+        if self.t1 is not None and self.t2 is not None and self.t1 <= self.t2:
+            raise UsageError(f"--t1 ({self.t1:g}) must be above --t2 ({self.t2:g}).")
+
+    @staticmethod
+    def tuning_grid(chosen: Mapping[str, float]) -> list[dict[str, Any]]:
+        t2_multiples, t1_per_t2 = (0.5, 0.7, 1, 1.5, 2.5), (1.2, 2)
+        return [
+            {
+                "t1": rounded_setting(t1_multiple * t2_multiple * chosen["t2"]),
+                "t2": rounded_setting(t2_multiple * chosen["t2"]),
+            }
+            for t2_multiple, t1_multiple in product(t2_multiples, t1_per_t2)
+        ]

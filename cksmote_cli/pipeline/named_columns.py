@@ -1,0 +1,31 @@
+"""Find the columns that the user's options name."""
+
+from cksmote_cli.errors import UsageError
+from cksmote_cli.messages import quoted
+from cksmote_cli.options.roles import ROLE_FLAGS, Role
+from cksmote_cli.options.settings import Settings
+from cksmote_cli.tables.table import Table
+
+
+def group_column(table: Table, settings: Settings, label_column: int | None) -> int | None:
+    """Return the column of `--group`, if it is given."""
+    if settings.group is None:
+        return None
+    index = table.column_index(settings.group, "--group")
+    if index == label_column:
+        raise UsageError("--group names the label. Name the column that says whose row it is.")
+    return index
+
+
+def pinned_roles(table: Table, settings: Settings, label_column: int | None) -> dict[int, Role]:
+    """Return the roles that the user has given, by column."""
+    pinned: dict[int, Role] = {}
+    for name, role in settings.pinned_roles:
+        flag = ROLE_FLAGS[role]
+        index = table.column_index(name, flag)
+        column = quoted(table.schema.names[index])
+        if index == label_column:
+            raise UsageError(f"{flag} names the label, {column}, which has no other role.")
+        if pinned.setdefault(index, role) is not role:
+            raise UsageError(f"{ROLE_FLAGS[pinned[index]]} and {flag} both name {column}.")
+    return pinned

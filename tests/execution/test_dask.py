@@ -1,0 +1,281 @@
+"""A real Dask cluster and moto's S3 server, both on 127.0.0.1."""
+
+import logging
+import os
+import socket
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from distributed import Client, LocalCluster, WorkerPlugin
+from moto.server import ThreadedMotoServer
+from pyarrow import fs
+
+from cksmote_cli.execution import dask_executor
+from cksmote_cli.tables import replacement, row_groups
+from tests.samples import floats, mixed, read, save
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+SECRET = "sEcReT123"
+# With these and an endpoint, the S3 client asks no cloud address for anything.
+AWS = {
+    "AWS_ACCESS_KEY_ID": "testing",
+    "AWS_SECRET_ACCESS_KEY": SECRET,
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def credentials():
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in AWS.items():
+            patch.setenv(name, value)
+        yield
+
+
+@contextmanager
+def local_cluster(n_workers):
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "silence_logs": logging.CRITICAL,
+    }
+    with (
+        LocalCluster(n_workers=n_workers, threads_per_worker=1, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def client(credentials):
+    with local_cluster(2) as started:
+        yield started
+
+
+@pytest.fixture
+def on_cluster(client):
+    client.wait_for_workers(2)
+    return ["--scheduler", client.scheduler.address]
+
+
+class Bucket:
+    def __init__(self, endpoint, name):
+        self.name = name
+        self.query = f"?endpoint_override={endpoint}&scheme=http&region=us-east-1"
+        self.store = fs.FileSystem.from_uri(self.uri("") + "&allow_bucket_creation=true")[0]
+        self.store.create_dir(name)
+
+    def uri(self, key):
+        return f"s3://testing:{SECRET}@{self.name}/{key}{self.query}"
+
+    def put(self, key, content):
+        with self.store.open_output_stream(f"{self.name}/{key}", compression=None) as stream:
+            stream.write(content)
+
+    def contents(self):
+        listed = self.store.get_file_info(fs.FileSelector(self.name, recursive=True))
+        files = [info.path for info in listed if info.is_file]
+        return {path.partition("/")[2]: self.store.open_input_file(path).read() for path in files}
+
+
+@pytest.fixture(scope="module")
+def endpoint(credentials):
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    yield "{}:{}".format(*server.get_host_and_port())
+    server.stop()
+
+
+@pytest.fixture
+def bucket(endpoint):
+    return Bucket(endpoint, f"bucket-{os.urandom(4).hex()}")
+
+
+def folder(name):
+    return {path.name: path.read_bytes() for path in Path(name).iterdir()}
+
+
+@pytest.mark.parametrize("source", ["in.csv", "in.csv.gz", "in.parquet"])
+def test_threads_and_the_cluster_give_the_same_bytes(cksmote, method, on_cluster, source):
+    save(mixed(30_000), source, **{"row_group_size": 4000} if "parquet" in source else {})
+    results = []
+    for runner in (["-j", 1], ["-j", 3], on_cluster):
+        split = ["--test-size", 0.2, "--test-output", "test.parquet", "--provenance", "p.csv"]
+        report = cksmote.report(method, source, "-l", "churn", "-o", "out/", *split, *runner)
+        results.append((report, folder("out"), read("test.parquet"), read("p.csv")))
+    assert results[0] == results[1] == results[2]
+
+
+def test_a_worker_killed_mid_run_changes_no_byte(cksmote, client, on_cluster):
+    class DiesOnce(WorkerPlugin):
+        """Ends its process when a task finishes after the first part has been started."""
+
+        name, home = "dies-once", Path.cwd()
+
+        def transition(self, key, start, finish, **_):
+            if finish == "memory" and any(self.home.glob(".out.*/part-*")):
+                try:
+                    (self.home / "died").touch(exist_ok=False)
+                except FileExistsError:
+                    return
+                os._exit(1)
+
+    os.mkdir("in")
+    for n in range(8):
+        save(floats((2000, 200), seed=n), f"in/{n}.parquet")
+    cksmote.ok("kmeans-smote", "in", "-o", "expected/")
+    client.register_plugin(DiesOnce())
+    cksmote.ok("kmeans-smote", "in", "-o", "out/", *on_cluster)
+    client.unregister_worker_plugin("dies-once")
+    assert Path("died").exists()
+    assert folder("out") == folder("expected")
+
+
+def test_a_hive_set_goes_from_s3_through_the_cluster_and_back(cksmote, bucket, on_cluster):
+    table = pa.Table.from_pandas(mixed(3000))
+    pq.write_to_dataset(table, f"{bucket.name}/in", ["plan", "churn"], filesystem=bucket.store)
+    bucket.put("out/part-00099-cksmote.parquet", b"stale")
+    result = cksmote.ok(
+        "kmeans-smote",
+        bucket.uri("in"),
+        "-l",
+        "churn",
+        "-o",
+        bucket.uri("out/"),
+        "--report",
+        "r.json",
+        *on_cluster,
+    )
+    out = pd.read_parquet(f"{bucket.name}/out", filesystem=bucket.store)
+    assert out.churn.value_counts().to_dict() == {"no": 2400, "yes": 2400}
+    assert out.customer_id.is_unique
+    assert {key.partition("/")[0] for key in bucket.contents()} == {"in", "out"}
+    assert "out/_SUCCESS" in bucket.contents()
+    assert SECRET not in result.err + Path("r.json").read_text()
+
+
+def test_a_file_in_a_store_is_whole_or_absent(cksmote, bucket):
+    bucket.put("in.csv.gz", read(save(floats(), "in.csv.gz")))
+    cksmote.ok("ck-smote", bucket.uri("in.csv.gz"), "-o", bucket.uri("out.csv"))
+    before = bucket.contents()
+    assert before == {
+        "in.csv.gz": read("in.csv.gz"),
+        "out.csv": cksmote.ok("ck-smote", "in.csv.gz").out,
+    }
+    cksmote.fails("ck-smote", bucket.uri("in.csv.gz"), "-o", bucket.uri("out.csv"), "--t2", 1e-9)
+    cksmote.fails("ck-smote", bucket.uri("out.csv"), "-o", bucket.uri("out.csv"), code=2)
+    assert bucket.contents() == before
+
+
+def test_no_secret_reaches_a_message_or_a_suggestion(cksmote, bucket):
+    bucket.put("in.csv", read(save(floats())))
+    bucket.put("theirs/data.csv", b"")
+    told = [
+        cksmote.ok("inspect", bucket.uri("in.csv"), "--json").out.decode(),
+        cksmote.fails("ck-smote", bucket.uri("gone.csv")),
+        cksmote.fails("ck-smote", "in.csv", "-o", bucket.uri("theirs/")),
+        cksmote.fails("ck-smote", f"nowhere://key:{SECRET}/x y@bucket/in.csv"),
+        cksmote.fails("ck-smote", f"nowhere://bucket/in.csv?token={SECRET}"),
+        cksmote.fails("ck-smote", bucket.uri("in.csv") + f"&{SECRET}=1"),
+    ]
+    assert [text for text in told if SECRET in text or "://" not in text] == []
+
+
+def test_a_workers_error_reads_like_a_local_one(cksmote, on_cluster):
+    Path(save(floats())).write_bytes(read("in.csv") + b"1,2\n")
+    assert cksmote.fails("ck-smote", "in.csv", *on_cluster) == cksmote.fails("ck-smote", "in.csv")
+
+
+@pytest.mark.skipif(
+    not os.path.isdir("/proc/self/cwd"), reason="needs a path that differs by process"
+)
+def test_a_path_that_workers_cannot_see_is_named(cksmote, on_cluster):
+    assert "cannot see /proc/self/cwd/in.csv" in cksmote.fails(
+        "ck-smote", f"/proc/self/cwd/{save(floats())}", *on_cluster
+    )
+
+
+def test_a_worker_with_another_version_is_named(cksmote, client, on_cluster):
+    from cksmote_cli import __version__
+
+    def set_version(version):
+        client.run(exec, f"import cksmote_cli; cksmote_cli.__version__ = {version!r}")
+
+    set_version("0.0.1")
+    try:
+        assert "has cksmote 0.0.1" in cksmote.fails("ck-smote", save(floats()), *on_cluster)
+    finally:
+        set_version(__version__)
+
+
+def test_an_unreachable_or_empty_cluster_fails(cksmote, monkeypatch):
+    monkeypatch.setattr(dask_executor, "CONNECT_SECONDS", 1)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        assert "No Dask scheduler" in cksmote.fails(
+            "ck-smote", save(floats()), "--scheduler", address
+        )
+    with local_cluster(0) as empty:
+        assert "no workers" in cksmote.fails(
+            "ck-smote", "in.csv", "--scheduler", empty.scheduler.address
+        )
+
+
+def test_a_key_with_a_space_shows_no_query(cksmote, bucket):
+    bucket.put("my data/in put.csv", read(save(floats())))
+    source = bucket.uri("my data/in put.csv")
+    told = [
+        cksmote.ok("inspect", source, "--json").out.decode(),
+        str(cksmote.report("ck-smote", source, "-o", bucket.uri("my out.csv"))),
+        cksmote.fails("ck-smote", bucket.uri("my data/gone away.csv")),
+    ]
+    assert [text for text in told if "endpoint_override" in text or "/my " not in text] == []
+
+
+def test_a_stores_folders_are_judged_like_local_ones(cksmote, bucket):
+    table = read(save(floats()))
+    for key in ("delta/day=1/0.csv", "delta/_delta_log/0.json", "cut/part-00000-cksmote.csv"):
+        bucket.put(key, table)
+    bucket.put("theirs/part-00000-cksmote.xlsx", b"mine")
+    bucket.put("nested/part-00000-cksmote.csv/mine", b"mine")
+    before = bucket.contents()
+    assert "Delta table" in cksmote.fails("inspect", bucket.uri("delta"))
+    assert "Delta table" in cksmote.fails("inspect", bucket.uri("delta/day=1"))
+    assert "no _SUCCESS" in cksmote.fails("inspect", bucket.uri("cut"))
+    for target in ("theirs/", "nested/"):
+        assert "did not write" in cksmote.fails("ck-smote", "in.csv", "-o", bucket.uri(target))
+    assert bucket.contents() == before
+
+
+def test_a_store_gets_its_old_outputs_back_when_one_copy_fails(cksmote, bucket, monkeypatch):
+    flags = [save(floats()), "-o", bucket.uri("out/"), "--provenance", bucket.uri("p.csv")]
+    cksmote.ok("ck-smote", *flags)
+    before = bucket.contents()
+    failures = [OSError("the store is unwell")]
+
+    def copy(source, destination, really_copy=replacement._copy):
+        if destination.path.endswith("out/part-00001-cksmote.csv") and failures:
+            raise failures.pop()
+        really_copy(source, destination)
+
+    monkeypatch.setattr(replacement, "_copy", copy)
+    told = cksmote.fails("ck-smote", *flags, "--seed", 1, "--report", bucket.uri("r.json"))
+    assert ("unwell" in told, bucket.contents()) == (True, before)
+
+
+def test_workers_read_a_row_group_in_batches(cksmote, on_cluster):
+    n_rows = 3 * row_groups.BATCH_BYTES // 5000
+    table = pa.Table.from_pandas(floats((n_rows, 500)))
+    notes = pa.array(["a" * 5000, "b" * 5000]).take([at % 2 for at in range(len(table))])
+    pq.write_table(table.append_column("note", notes), "in.parquet")
+    cksmote.ok("ck-smote", "in.parquet", "-o", "here/")
+    cksmote.ok("ck-smote", "in.parquet", "-o", "there/", *on_cluster)
+    assert folder("here") == folder("there")
