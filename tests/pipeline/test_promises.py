@@ -37,9 +37,13 @@ def test_every_new_row_lies_on_its_segment(cksmote, method, seed):
     if method == "kmeans-smote":
         end = values[trace.partner_row - 1]
         assert (trace.partner_row != trace.seed_row).all()
-    else:  # every row of a kept cluster seeds, so the seeds give the centre
-        seeds = pd.DataFrame(start).set_index([trace["class"], trace.cluster])
-        end = seeds.drop_duplicates().groupby(level=[0, 1]).mean().loc[seeds.index].to_numpy()
+    else:  # the farthest-moved row of each cluster gives its centre, which all others must share
+        implied = pd.DataFrame(start + (values[trace.row - 1] - start) / trace[["gap"]].to_numpy())
+        farthest = trace.groupby(["class", "cluster"]).gap.transform("idxmax")
+        end = implied.loc[farthest].to_numpy()
+        for name, rows in trace.groupby("class"):
+            own = table[table.label == name].iloc[:, :-1]
+            assert ((own.min().to_numpy() <= end) & (end <= own.max().to_numpy()))[rows.index].all()
     np.testing.assert_allclose(
         values[trace.row - 1], start + trace.gap.to_numpy()[:, None] * (end - start), atol=1e-12
     )
