@@ -1,73 +1,139 @@
-"""Views of Arrow arrays that both reading files and building cells need."""
+"""Small operations on Arrow arrays that both reading files and building cells need.
+
+Several of them only give a true type to a call whose stub is too narrow.
+"""
+
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from cksmote_cli.array_types import BoolArray, IntArray
+from cksmote_cli.arrow_types import Array, ChunkedArray, Field
 
-def text_bytes(text: pa.Array) -> pa.Buffer:
-    """The cells of a string or binary array, end to end."""
-    _, offsets, data = text.buffers()
+# Arrow cannot take rows from its view types, so these stand in for them.
+_VIEW_REPLACEMENTS: list[tuple[pa.DataType, pa.DataType]] = [
+    (pa.string_view(), pa.large_string()),
+    (pa.binary_view(), pa.large_binary()),
+]
+
+
+def text_bytes(text: Array) -> pa.Buffer:
+    """Return the cells of a string or binary array, end to end."""
+    data = text.buffers()[2]
     if data is None or not len(text):
         return pa.py_buffer(b"")
-    first, last = np.frombuffer(offsets, np.int32)[[text.offset, text.offset + len(text)]]
-    return data[int(first) : int(last)]
+    offsets = _offsets(text)
+    return data[int(offsets[0]) : int(offsets[-1])]
 
 
-def text_buffers(text: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+def text_buffers(text: Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Return the n + 1 offsets of a string array's cells, and the bytes that they point into."""
-    _, offsets, data = text.buffers()
     if not len(text):
         return np.zeros(1, np.int32), np.zeros(0, np.uint8)
-    bounds = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
-    return bounds, np.frombuffer(data or b"", np.uint8)
+    return _offsets(text), np.frombuffer(cast(bytes, text.buffers()[2] or b""), np.uint8)
 
 
-def uuid_text(uuids: pa.Array) -> pa.Array:
+def _offsets(text: Array) -> NDArray[np.int32]:
+    offsets = np.frombuffer(cast(bytes, text.buffers()[1]), np.int32, text.offset + len(text) + 1)
+    return offsets[text.offset :]
+
+
+def text_list(text: Array) -> list[str]:
+    """Return the cells of a string array as a list, in which null is empty."""
+    return [cell or "" for cell in text.to_pylist()]
+
+
+def byte_lengths(text: Array) -> IntArray:
+    """Return the length in bytes of each cell of a string array that has no nulls."""
+    return np.asarray(pc.binary_length(cast("pa.StringArray", text)).to_numpy())
+
+
+def find_text(text: Array, wanted: str) -> IntArray:
+    """Return the byte at which `wanted` first occurs in each cell, or -1."""
+    positions = pc.find_substring(cast("pa.StringArray", text), wanted)
+    return np.asarray(positions.fill_null(-1).to_numpy())
+
+
+def is_empty_text(text: Array) -> pa.BooleanArray:
+    """Return which cells are the empty string. The answer for a null is null."""
+    return pc.equal(text, pa.scalar("", text.type))
+
+
+def concatenate_text(*parts: Array | str) -> Array:
+    """Join string arrays cell by cell. A plain string goes into every cell."""
+    separator = ""
+    return cast(Array, pc.binary_join_element_wise(*cast(Any, [*parts, separator])))
+
+
+def null_where(cells: Array, mask: Array) -> Array:
+    """Return `cells` with null wherever `mask` is true."""
+    return cast(Array, pc.if_else(mask, None, cells))
+
+
+def replace_where(cells: Array, mask: BoolArray, replacements: Array) -> Array:
+    """Return `cells` with the `replacements`, in order, wherever `mask` is true."""
+    return cast(Array, pc.replace_with_mask(cells, pa.array(mask), replacements))
+
+
+def uuid_text(uuids: Array) -> Array:
+    """Return an array of UUIDs as text."""
     return pa.array([value and str(value) for value in uuids.to_pylist()], pa.string())
 
 
 def as_batch(table: pa.Table) -> pa.RecordBatch:
-    """`table` with each column in one array."""
-    arrays = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
-    return pa.RecordBatch.from_arrays(arrays, schema=table.schema)
+    """Return `table` with each column in one array."""
+    return pa.RecordBatch.from_arrays(list(map(as_array, table.columns)), schema=table.schema)
+
+
+def as_array(column: Array | ChunkedArray) -> Array:
+    """Return a column as one array, which copies it only if it has several chunks."""
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return cast(Array, column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
 
 
 def workable(schema: pa.Schema) -> pa.Schema:
-    """Arrow cannot take rows from its view types, so their large twins stand in for them."""
-    twins = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
-    fields = [
-        next((f.with_type(twin) for view, twin in twins.items() if f.type == view), f)
-        for f in schema
-    ]
-    return pa.schema(fields, schema.metadata)
+    """Return `schema` without view types, so that rows can be taken from every column."""
+    for index, field in enumerate(list(schema)):
+        for view, replacement in _VIEW_REPLACEMENTS:
+            if field.type == view:
+                schema = schema.set(index, field.with_type(replacement))
+    return schema
 
 
 def joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
+    """Return the rows of all `batches` as one batch."""
     return as_batch(pa.Table.from_batches(batches))
 
 
-def as_mask(flags: pa.Array) -> NDArray[np.bool_]:
-    """A boolean array in NumPy, where null is false."""
+def as_mask(flags: Array) -> BoolArray:
+    """Return a boolean array in NumPy, where null is false."""
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
 
 
-def is_text(kind: pa.DataType) -> bool:
-    return kind in (pa.string(), pa.large_string())
+def is_text(data_type: pa.DataType) -> bool:
+    return data_type in (pa.string(), pa.large_string())
 
 
-def is_numeric(kind: pa.DataType) -> bool:
+def is_numeric(data_type: pa.DataType) -> bool:
     return bool(
-        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+        pa.types.is_integer(data_type)
+        or pa.types.is_floating(data_type)
+        or pa.types.is_decimal(data_type)
     )
 
 
-def is_nested(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_nested(getattr(kind, "storage_type", kind)))
+def is_nested(data_type: pa.DataType) -> bool:
+    """Return whether a type is a list, struct or map, or an extension type stored as one."""
+    if isinstance(data_type, pa.BaseExtensionType):
+        data_type = data_type.storage_type
+    return bool(pa.types.is_nested(data_type))
 
 
-def is_foreign(field: pa.Field) -> bool:
-    """Whether the stored values mean something else to another library, as a pandas Period does."""
-    return isinstance(field.type, pa.ExtensionType) or b"ARROW:extension:name" in (
-        field.metadata or {}
-    )
+def is_foreign(field: Field) -> bool:
+    """Return whether stored values mean something else to another library, as a Period does."""
+    metadata = field.metadata or {}
+    return isinstance(field.type, pa.ExtensionType) or b"ARROW:extension:name" in metadata

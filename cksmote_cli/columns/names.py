@@ -1,13 +1,13 @@
-"""Find the column that the user means, and read what a name hints at."""
+"""Read what the name of a column hints at: an id, a quantity, a code or a date."""
 
 import re
-import unicodedata
-from difflib import get_close_matches
 
-from cksmote_cli.errors import UsageError
-from cksmote_cli.messages import quoted
+# OLD NAMES
+from cksmote_cli.columns.lookup import argument_for as argument_for
+from cksmote_cli.columns.lookup import as_typed as as_typed
+from cksmote_cli.columns.lookup import find_column as find_column
 
-_LISTED_NAMES = 8
+# END OF OLD NAMES
 _ID_WORDS = {"id", "uuid", "guid"}
 # These end the names of ids (`home_phone`) and of measurements (`seconds_on_phone`) alike.
 _WEAK_ID_WORDS = {"ids", "phone", "sku", "ssn"}
@@ -26,7 +26,7 @@ _ROW_COUNTER = re.compile(
     rf"{_THING}|obs|observation|seq|sequence|instance|entry|line|participant|respondent|"
     r"s[lr]? ?n[or]?|.*id|"
 )
-_LONGEST_ABBREVIATION = 4
+_MAX_ABBREVIATION_LETTERS = 4
 _CODE_SYSTEM = re.compile(r"code|icd\d*|diag\d*|diagnosis|dx\d*|version|release|section|clause")
 _AGGREGATE = re.compile(r"n|num|number|count|cnt|total|sum|avg|average|mean|median|pct|percent")
 # What can be measured of an id itself, as in `id_length`. `id_area` is the id of an area.
@@ -44,51 +44,15 @@ _PREPOSITIONS = {"on", "per", "by", "with", "without", "of", "in", "for", "from"
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "at", "ts", "epoch", "month", "period"}
 
 
-def as_typed(argument: str) -> str:
-    """An argument's real characters, which an ASCII locale delivers as escaped bytes."""
-    return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+def split_words(name: str) -> list[str]:
+    """Return the words of `customerID` or `customer_id` in lower case. `#` has one, empty word."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", spaced.casefold()) or [""]
 
 
-def _loose(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).strip().casefold()
-
-
-def find_column(wanted: str, flag: str, names: list[str], given: list[str] | None) -> int:
-    """By exact name, else without regard to case and outer spaces, else as `column3`."""
-    wanted = as_typed(wanted)
-    for spell in (str, _loose):
-        for known in (given or names, names):
-            found = [at for at, name in enumerate(known) if name and spell(name) == spell(wanted)]
-            if len(found) == 1:
-                return found[0]
-            if found:
-                places = " or ".join(f"column{at + 1}" for at in found[:_LISTED_NAMES])
-                raise UsageError(
-                    f"{flag} {quoted(wanted)} fits {len(found)} columns. Say {places}."
-                )
-    place = re.fullmatch(r"column([1-9][0-9]{0,5})", _loose(wanted))
-    if place and int(place[1]) <= len(names):
-        return int(place[1]) - 1
-    by_loose = {_loose(name): name for name in names}
-    near = [by_loose[name] for name in get_close_matches(_loose(wanted), by_loose, 3)]
-    listed = ", ".join(map(quoted, near or names[:_LISTED_NAMES]))
-    advice = f"Did you mean {listed}?" if near else f"The columns are {listed}"
-    if not near:
-        advice += f" and {len(names) - _LISTED_NAMES:,} more." if names[_LISTED_NAMES:] else "."
-    if given is None:
-        advice += " No header was found; --header and --skip-lines say where it is."
-    raise UsageError(f"{flag}: there is no column {quoted(wanted)}. {advice}")
-
-
-def argument_for(index: int, names: list[str], given: list[str] | None) -> str:
-    """What to type so that `find_column` gives `index`: its name, where that is safe to paste."""
-    name = names[index]
-    is_safe = name.isprintable() and not name.startswith("-") and (given or names).count(name) <= 1
-    return name if is_safe else f"column{index + 1}"
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()) or [""]
+def as_phrase(name: str) -> str:
+    """Return the words of a name with single spaces between them."""
+    return " ".join(split_words(name))
 
 
 def _is_quantity(word: str) -> bool:
@@ -101,7 +65,7 @@ def named_like_quantity(name: str) -> bool:
     `age`, `id_length`, `total_order_num` and `visits_per_user_id` do. `price_id`, `order_number`
     and `created_by_id` do not. Nor is a column of an array, which has a number for a name, an id.
     """
-    words = _words(name)
+    words = split_words(name)
     *before, last = words
     if not before:
         return (
@@ -124,7 +88,7 @@ def named_like_quantity(name: str) -> bool:
 
 def named_like_id(name: str) -> bool:
     """Return whether a name such as `customerID`, `id_client` or `account_number` is an id's."""
-    words = _words(name)
+    words = split_words(name)
     phrase = " ".join(words)
     return not named_like_quantity(name) and bool(
         words[-1] in _ID_WORDS
@@ -136,7 +100,7 @@ def named_like_id(name: str) -> bool:
 
 def named_like_possible_id(name: str) -> bool:
     """Return whether a name such as `spouse_phone` is an id's, provided that its cells agree."""
-    words = _words(name)
+    words = split_words(name)
     return words[-1] in _WEAK_ID_WORDS | _ID_WORDS or bool(
         _NUMBERED_THING.fullmatch(" ".join(words))
     )
@@ -144,32 +108,33 @@ def named_like_possible_id(name: str) -> bool:
 
 def named_like_row_counter(name: str) -> bool:
     """Return whether a name such as `obs`, `S.No` or `#` suits a column that numbers the rows."""
-    return _ROW_COUNTER.fullmatch(" ".join(_words(name))) is not None
+    return _ROW_COUNTER.fullmatch(as_phrase(name)) is not None
 
 
 def says_nothing(name: str) -> bool:
     """Return whether a name is an abbreviation such as `UDI`, or stands in for a missing one."""
-    return name == "column1" or (name.isupper() and 1 < len(name) <= _LONGEST_ABBREVIATION)
+    return name == "column1" or (name.isupper() and 1 < len(name) <= _MAX_ABBREVIATION_LETTERS)
 
 
 def named_like_code_system(name: str) -> bool:
     """Return whether a name such as `icd9` or `version` suits codes that look like decimals."""
-    return any(map(_CODE_SYSTEM.fullmatch, _words(name)))
+    return any(map(_CODE_SYSTEM.fullmatch, split_words(name)))
 
 
 def named_like_postcode(name: str) -> bool:
-    return _POSTCODE.fullmatch(" ".join(_words(name))) is not None
+    return _POSTCODE.fullmatch(as_phrase(name)) is not None
 
 
 def named_like_date(name: str) -> bool:
-    return _words(name)[-1] in ("date", "dob", "birthdate") and "to" not in _words(name)
+    """Return whether a name such as `start_date` is a date's. `sales_to_date` is not."""
+    return split_words(name)[-1] in ("date", "dob", "birthdate") and "to" not in split_words(name)
 
 
 def named_like_code(name: str) -> bool:
-    """`batch_no` may be an id, but `education-num` and `Platelet number` are not."""
-    words = _words(name)
+    """Return whether a name ends as `batch_no` does. So do quantities like `Platelet number`."""
+    words = split_words(name)
     return words[-1] in _CODE_WORDS or _INDEX_NAME.fullmatch(" ".join(words)) is not None
 
 
 def named_like_time(name: str) -> bool:
-    return not _TIME_WORDS.isdisjoint(_words(name))
+    return not _TIME_WORDS.isdisjoint(split_words(name))

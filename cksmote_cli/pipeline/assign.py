@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.arrays import joined
-from cksmote_cli.columns.facts import Facts, examine
-from cksmote_cli.columns.ids import FreshIds, Span
-from cksmote_cli.columns.labels import UNLABELLED, Classes
-from cksmote_cli.columns.roles import Column
-from cksmote_cli.columns.space import Space
+from cksmote_cli.columns.cell_counts import CellCounts, read_cells
+from cksmote_cli.columns.column import Column
+from cksmote_cli.columns.encoder import Encoder
+from cksmote_cli.columns.labels.classes import UNLABELLED, Classes
+from cksmote_cli.columns.new_cells.fresh_ids import IdFormat, IdRange
 from cksmote_cli.core.clustering import Clustering
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.profile import Profile
@@ -44,8 +44,8 @@ class Assignment:
 
     rows: GrowingRows
     n_other_rows: dict[int, IntArray]
-    cell_counts: Facts
-    id_ranges: dict[int, Span]
+    cell_counts: CellCounts
+    id_ranges: dict[int, IdRange]
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class _Task:
     """All that a worker needs. It is sent once, so it leaves out the sample."""
 
     columns: list[Column]
-    encoder: Space
-    ids: dict[int, FreshIds]
+    encoder: Encoder
+    ids: dict[int, IdFormat]
     classes: Classes | None
     clusterings: Mapping[int, Clustering]
 
@@ -88,14 +88,17 @@ def _assign_chunk(task: _Task, chunk: Chunk) -> tuple[Assignment, int]:
     ]
     # Fresh ids must miss those of the held-out rows too.
     all_cells = chunk.read().cells
-    id_ranges = {index: ids.span(all_cells.column(index)) for index, ids in task.ids.items()}
+    id_ranges = {
+        index: id_format.used_range(all_cells.column(index))
+        for index, id_format in task.ids.items()
+    }
     return replace(_combine(slices), id_ranges=id_ranges), len(all_cells)
 
 
 def _assign_slice(task: _Task, cells: pa.RecordBatch, positions: IntArray) -> Assignment:
-    cell_counts, numbers = examine(task.columns, cells)
+    cell_counts, numbers = read_cells(task.columns, cells)
     classes = task.classes.of_rows(cells) if task.classes else np.full(len(cells), UNLABELLED)
-    points = np.ascontiguousarray(task.encoder.points(cells, numbers))
+    points = np.ascontiguousarray(task.encoder.transform(cells, numbers))
 
     cluster = np.full(len(cells), _NOT_GROWING, np.int32)
     n_other_rows: dict[int, IntArray] = {}
@@ -152,6 +155,6 @@ def _combine(parts: list[Assignment]) -> Assignment:
     return Assignment(rows, n_other_rows, cell_counts, id_ranges)
 
 
-def _widest(ranges: Iterable[Span]) -> Span:
+def _widest(ranges: Iterable[IdRange]) -> IdRange:
     lowest, highest = zip(*ranges, strict=True)
     return min(lowest), max(highest)

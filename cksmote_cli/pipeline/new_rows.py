@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from cksmote_cli.columns.builder import Builder
-from cksmote_cli.columns.measures import measure
-from cksmote_cli.columns.steps import Steps
-from cksmote_cli.columns.values import encode
+from cksmote_cli.array_types import IntArray
+from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.new_cells.builder import Builder
+from cksmote_cli.columns.new_cells.protocol import Steps
+from cksmote_cli.columns.roles.protocol import SourceRows
+from cksmote_cli.columns.roles.registry import ROLE_MODULES
 from cksmote_cli.core.interpolation import Interpolation
 from cksmote_cli.errors import UsageError
 from cksmote_cli.pipeline.plan import SamplingPlan
@@ -16,131 +18,160 @@ from cksmote_cli.pipeline.plan import SamplingPlan
 # A block's cells fit the processor's cache column by column, and a few blocks fit any memory.
 BLOCK_CELLS = 700_000
 BLOCK_BYTES = 24 << 20
-_FEWEST_BLOCK_ROWS = 4000  # each column of a block has a fixed cost
+_MIN_BLOCK_ROWS = 4000  # each column of a block has a fixed cost
 # Terabytes of output. Beyond it, even the list of blocks takes gigabytes.
 MAX_NEW_CELLS = 10**12
 
-PROVENANCE_SCHEMA = pa.schema(
-    {
-        "row": pa.int64(),
-        "class": pa.string(),
-        "seed_row": pa.int64(),
-        "partner_row": pa.int64(),
-        "cluster": pa.int64(),
-        "gap": pa.float64(),
-    }
-)
+_PROVENANCE_TYPES: dict[str, pa.DataType] = {
+    "row": pa.int64(),
+    "class": pa.string(),
+    "seed_row": pa.int64(),
+    "partner_row": pa.int64(),
+    "cluster": pa.int64(),
+    "gap": pa.float64(),
+}
+PROVENANCE_SCHEMA = pa.schema(_PROVENANCE_TYPES)
 
 
 @dataclass(frozen=True)
 class Block:
-    """New rows `start` to `stop` of a class; `offset` new rows of earlier classes come before."""
+    """New rows `start` to `stop` of a class. `offset` new rows of earlier classes come before."""
 
-    which: int
+    class_index: int
     start: int
     stop: int
     offset: int
 
+    # OLD NAMES
+    @property
+    def which(self) -> int:
+        return self.class_index
+
+    # END OF OLD NAMES
+
 
 @dataclass(frozen=True)
-class _Class:
-    """`rows` are the class's rows in the pool. Its centres are numbered from `first_centre`."""
+class GrowingClass:
+    """A class's `rows` among those of all growing classes, and how its new rows are placed.
+
+    Clusters are numbered across the classes, and this class's start at `first_cluster`.
+    """
 
     name: str
-    rows: np.ndarray
-    label_row: int
-    first_centre: int
+    rows: IntArray
+    first_cluster: int
     interpolation: Interpolation
 
 
 @dataclass(frozen=True)
 class NewRows:
+    """Builds any of the `blocks`. `positions` are the real rows' numbers in the table."""
+
     builder: Builder
-    classes: dict[int, _Class]
-    positions: np.ndarray
+    classes: dict[int, GrowingClass]
+    positions: IntArray
     blocks: list[Block]
 
     @classmethod
     def of(cls, plan: SamplingPlan, real: pa.RecordBatch) -> "NewRows":
-        """`real` is the plan's pool, in the types that the new rows are to have."""
-        profile, pool = plan.prepared.profile, plan.assignment.rows
-        label = plan.prepared.classes.label.index
-        spellings = encode(pool.cells.column(label))[0]
-        classes, n_centres = {}, 0
-        centre = pool.cluster.astype(np.intp)
-        for which, growth in plan.class_plans.items():
-            rows = np.flatnonzero(pool.classes == which)
-            commonest = np.bincount(spellings[rows]).argmax()
-            label_row = int(rows[(spellings[rows] == commonest).argmax()])
-            classes[which] = _Class(
-                plan.prepared.classes.names[which], rows, label_row, n_centres, growth.interpolation
+        """Prepare a plan's new rows. `real` has the growing classes' rows in the output types."""
+        classes = _growing_classes(plan)
+        source = _source_rows(plan, real, classes)
+        makers = [
+            ROLE_MODULES[column.role].cell_maker(column, source)
+            for column in plan.prepared.profile.columns
+        ]
+        return cls(Builder.of(real, makers), classes, plan.assignment.rows.positions, _blocks(plan))
+
+    def build(self, block: Block, only: IntArray | None = None) -> tuple[pa.RecordBatch, int]:
+        """Return the block's rows, or `only` some of them, and how many repeat a real row."""
+        steps = self.steps(block, only)
+        values = self.builder.interpolate(steps)
+        return self.builder.to_cells(steps, values)
+
+    def steps(self, block: Block, only: IntArray | None = None) -> Steps:
+        """Return the block's recipe, seen from each new row's parent: the nearer real row."""
+        growing = self.classes[block.class_index]
+        recipe = growing.interpolation.recipe(block.start, block.stop, only)
+        seed_row = growing.rows[recipe.seed_row]
+        if recipe.partner_row is None:
+            return Steps(
+                class_index=block.class_index,
+                parent=seed_row,
+                far_end=len(self.positions) + growing.first_cluster + recipe.cluster,
+                fraction=recipe.gap,
+                rounding_offset=recipe.rounding_offset,
+                first_new_row=block.offset + block.start,
             )
-            centre[rows] += n_centres
-            n_centres += len(growth.shares)
-        uses_centres = any(
-            growth.interpolation.neighbors is None for growth in plan.class_plans.values()
+        partner_row, is_past_half = growing.rows[recipe.partner_row], recipe.gap > 0.5
+        return Steps(
+            class_index=block.class_index,
+            parent=np.where(is_past_half, partner_row, seed_row),
+            far_end=np.where(is_past_half, seed_row, partner_row),
+            fraction=np.minimum(recipe.gap, 1 - recipe.gap),
+            first_new_row=block.offset + block.start,
         )
 
-        class_rows = {which: grown.rows for which, grown in classes.items()}
-        measures = {
-            column.index: measure(
-                column,
-                real.column(column.index),
-                sample=sampled,
-                class_rows=class_rows,
-                cluster=centre if uses_centres else None,
-            )
-            for column, sampled in zip(profile.encoder.axes, profile.numbers, strict=True)
-        }
-        n_new = int(plan.n_new_rows.sum())
-        ids = {
-            index: fresh.after(plan.assignment.id_ranges[index], n_new, real.field(index).type)
-            for index, fresh in profile.ids.items()
-        }
-        builder = Builder.of(real, label, pool.classes, measures, ids)
-        return cls(builder, classes, pool.positions, _blocks(plan))
-
-    def build(self, block: Block, only: np.ndarray | None = None) -> tuple[pa.RecordBatch, int]:
-        """The block's rows, and how many of them repeat a real row."""
-        label_row = self.classes[block.which].label_row
-        return self.builder.build(self.steps(block, only), label_row, block.offset + block.start)
-
-    def steps(self, block: Block, only: np.ndarray | None = None) -> Steps:
-        """The block's recipe, seen from each row's parent: the nearer real row."""
-        grown = self.classes[block.which]
-        recipe = grown.interpolation.recipe(block.start, block.stop, only)
-        seed = grown.rows[recipe.seed_row]
-        if recipe.partner_row is None:
-            centre = len(self.positions) + grown.first_centre + recipe.cluster
-            return Steps(block.which, seed, centre, recipe.gap, recipe.rounding_offset)
-        partner, past_half = grown.rows[recipe.partner_row], recipe.gap > 0.5
-        parent, other = np.where(past_half, partner, seed), np.where(past_half, seed, partner)
-        return Steps(block.which, parent, other, np.minimum(recipe.gap, 1 - recipe.gap), None)
-
-    def parent_positions(self, block: Block) -> np.ndarray:
+    def parent_positions(self, block: Block) -> IntArray:
         """Return the position in the table of each new row's parent."""
         return self.positions[self.steps(block).parent]
 
     def provenance(self, block: Block, n_originals: int) -> pa.RecordBatch:
-        """The block's recipe. Rows and clusters count from 1, and headers are not rows."""
-        grown = self.classes[block.which]
-        recipe = grown.interpolation.recipe(block.start, block.stop)
+        """Return the block's recipe as a table. Rows and clusters count from 1."""
+        growing = self.classes[block.class_index]
+        recipe = growing.interpolation.recipe(block.start, block.stop)
         n_rows = len(recipe.seed_row)
-        partner = pa.nulls(n_rows, pa.int64())
+        partner_rows: Array = pa.nulls(n_rows, pa.int64())
         if recipe.partner_row is not None:
-            partner = self.positions[grown.rows[recipe.partner_row]] + 1
-        columns = [
-            n_originals + block.offset + np.arange(block.start, block.stop) + 1,
-            pa.repeat(grown.name, n_rows),
-            self.positions[grown.rows[recipe.seed_row]] + 1,
-            partner,
-            recipe.cluster + 1,
-            recipe.gap,
+            partner_rows = pa.array(self.positions[growing.rows[recipe.partner_row]] + 1)
+        columns: list[Array] = [
+            pa.array(n_originals + block.offset + np.arange(block.start, block.stop) + 1),
+            pa.repeat(growing.name, n_rows),
+            pa.array(self.positions[growing.rows[recipe.seed_row]] + 1),
+            partner_rows,
+            pa.array(recipe.cluster + 1),
+            pa.array(recipe.gap),
         ]
         return pa.record_batch(columns, schema=PROVENANCE_SCHEMA)
 
 
+def _growing_classes(plan: SamplingPlan) -> dict[int, GrowingClass]:
+    classes, n_clusters = {}, 0
+    for class_index, class_plan in plan.class_plans.items():
+        classes[class_index] = GrowingClass(
+            name=plan.prepared.classes.names[class_index],
+            rows=np.flatnonzero(plan.assignment.rows.classes == class_index),
+            first_cluster=n_clusters,
+            interpolation=class_plan.interpolation,
+        )
+        n_clusters += len(class_plan.shares)
+    return classes
+
+
+def _source_rows(
+    plan: SamplingPlan, real: pa.RecordBatch, classes: dict[int, GrowingClass]
+) -> SourceRows:
+    profile, rows = plan.prepared.profile, plan.assignment.rows
+    cluster = None
+    if any(growing.interpolation.neighbors is None for growing in classes.values()):
+        cluster = rows.cluster.astype(np.intp)
+        for growing in classes.values():
+            cluster[growing.rows] += growing.first_cluster
+    number_columns = [column.index for column in profile.encoder.number_columns]
+    return SourceRows(
+        cells=real,
+        classes=rows.classes,
+        class_rows={class_index: growing.rows for class_index, growing in classes.items()},
+        cluster=cluster,
+        sample_values=dict(zip(number_columns, profile.numbers, strict=True)),
+        id_formats=profile.ids,
+        id_ranges=plan.assignment.id_ranges,
+        n_new_rows=int(plan.n_new_rows.sum()),
+    )
+
+
 def _blocks(plan: SamplingPlan) -> list[Block]:
+    """Cut each class's new rows into blocks, or raise `UsageError` if there are too many."""
     real = plan.assignment.rows.cells
     n_rows = int(plan.n_new_rows.sum())
     if n_rows * real.num_columns > MAX_NEW_CELLS:
@@ -149,12 +180,12 @@ def _blocks(plan: SamplingPlan) -> list[Block]:
             "10^12 new cells. Lower --ratio or --count."
         )
     row_bytes = real.nbytes // max(len(real), 1) + 1
-    size = min(
-        max(BLOCK_CELLS // real.num_columns, _FEWEST_BLOCK_ROWS), BLOCK_BYTES // row_bytes + 1
-    )
-    offsets = np.cumsum(plan.n_new_rows) - plan.n_new_rows
-    return [
-        Block(which, start, min(start + size, int(plan.n_new_rows[which])), int(offsets[which]))
-        for which in plan.class_plans
-        for start in range(0, int(plan.n_new_rows[which]), size)
-    ]
+    rows_for_cache = max(BLOCK_CELLS // real.num_columns, _MIN_BLOCK_ROWS)
+    block_rows = min(rows_for_cache, BLOCK_BYTES // row_bytes + 1)
+    blocks = []
+    for class_index in plan.class_plans:
+        n_class_rows = int(plan.n_new_rows[class_index])
+        offset = int(plan.n_new_rows[:class_index].sum())
+        for start in range(0, n_class_rows, block_rows):
+            blocks.append(Block(class_index, start, min(start + block_rows, n_class_rows), offset))
+    return blocks

@@ -7,10 +7,12 @@ import numpy as np
 
 from cksmote_cli.array_types import FloatArray
 from cksmote_cli.arrays import is_foreign
-from cksmote_cli.columns.ids import FreshIds
+from cksmote_cli.columns.column import Column
+from cksmote_cli.columns.encoder import Encoder
+from cksmote_cli.columns.inference.evidence import TableHints
+from cksmote_cli.columns.inference.infer import infer_roles
 from cksmote_cli.columns.names import named_like_id
-from cksmote_cli.columns.roles import Column, Origin, assign_roles
-from cksmote_cli.columns.space import Space
+from cksmote_cli.columns.new_cells.fresh_ids import IdFormat
 from cksmote_cli.options.roles import Role
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.named_columns import group_column, pinned_roles
@@ -20,14 +22,14 @@ from cksmote_cli.tables.table import Table
 
 @dataclass(frozen=True)
 class Profile:
-    """The columns with their roles, the `encoder` of rows as points, and the makers of fresh `ids`.
+    """The columns with their roles, the `encoder` of rows as points, and the formats of `ids`.
 
     The (number columns, n) `numbers` and the (n, d) `points` are those of the sample.
     """
 
     columns: list[Column]
-    encoder: Space
-    ids: dict[int, FreshIds]
+    encoder: Encoder
+    ids: dict[int, IdFormat]
     numbers: FloatArray
     points: FloatArray
 
@@ -40,26 +42,29 @@ def profile_columns(
     standardize: bool,
     subject_columns: Sequence[int] = (),
 ) -> Profile:
-    """`subject_columns` hold the ids by which a split has grouped the rows."""
-    origin = _origin(table, sample, settings, subject_columns)
-    columns, numbers = assign_roles(sample.cells, origin, settings)
-    encoder = Space.fit(columns, sample.cells, numbers, standardize)
+    """Return the profile of a sample.
+
+    `subject_columns` hold the ids by which a split has grouped the rows.
+    """
+    hints = _table_hints(table, sample, settings, subject_columns)
+    columns, numbers = infer_roles(sample.cells, hints, settings)
+    encoder = Encoder.fit(columns, sample.cells, numbers, standardize)
     return Profile(
         columns=columns,
         encoder=encoder,
         ids={
-            column.index: FreshIds.like(column, sample.cells.column(column.index))
+            column.index: IdFormat.learn(column, sample.cells.column(column.index))
             for column in columns
             if column.role is Role.ID
         },
         numbers=numbers,
-        points=np.ascontiguousarray(encoder.points(sample.cells, numbers)),
+        points=np.ascontiguousarray(encoder.transform(sample.cells, numbers)),
     )
 
 
-def _origin(
+def _table_hints(
     table: Table, sample: TableSample, settings: Settings, subject_columns: Sequence[int]
-) -> Origin:
+) -> TableHints:
     """Return what is known about the columns before their cells are looked at."""
     label_column = sample.classes.label.index if sample.classes else None
     decided = dict.fromkeys(table.partition_columns, (Role.CARRY, "key=value folder"))
@@ -77,7 +82,7 @@ def _origin(
 
     pinned = pinned_roles(table, settings, label_column)
     unnamed = {index for index, name in enumerate(table.given_names or []) if not name.strip()}
-    return Origin(
+    return TableHints(
         positions=sample.positions,
         untyped=table.untyped,
         comma_delimited=table.is_comma_delimited,

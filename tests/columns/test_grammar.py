@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cksmote_cli.columns.grammar import NUMBER, is_missing, is_number, parse_number
-from cksmote_cli.columns.numbers import Notation
+from cksmote_cli.columns.numbers.grammar import NUMBER, is_missing, is_number, parse_number
+from cksmote_cli.columns.numbers.notation import Notation
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cksmote_cli.columns.doubles import float_keeps, kept_by_floats
+from cksmote_cli.columns.numbers.doubles import float_keeps, kept_by_floats
 from tests.samples import floats, save
 
 N = 120

@@ -10,38 +10,44 @@ from fractions import Fraction
 from functools import cache
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cksmote_cli.arrays import text_buffers
-from cksmote_cli.columns.grammar import parse_number
-from cksmote_cli.columns.values import encode
+from cksmote_cli.array_types import BoolArray, IntArray
+from cksmote_cli.arrays import (
+    find_text,
+    text_buffers,
+    text_list,
+)
+from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.numbers.grammar import parse_number
+from cksmote_cli.columns.values import factorize
 
 # A float keeps every number of this many digits, unless it is nearly too small for a float.
 SAFE_DIGITS = 15
 _SMALLEST_SAFE = np.finfo(np.float64).smallest_normal
 _SHORTEST_TOO_SMALL = len("1e-308")
 # The exact decimal form of a float has at most this many digits.
-_MOST_FLOAT_DIGITS = 767
+_MAX_FLOAT_DIGITS = 767
 
 # The quick test compares the last four digits of numbers that have up to nineteen. The nearest
 # float is at most 1,110 units of the last digit away, so the other digits cannot differ.
 _TAIL_DIGITS = 4
-_MOST_UNITS = 1e19
-_MOST_DECIMALS = 280
+_MAX_UNITS = 1e19
+# Splitting a larger power of ten could overflow.
+_MAX_DECIMALS = 280
+# Veltkamp's constant, which splits a float into two halves.
 _SPLITTER = 2.0**27 + 1
 # The quick test makes many temporary arrays, and at this length they stay in the CPU's cache.
 _SLICE_CELLS = 8192
 
 
-def kept_by_floats(bare: pa.Array, values: NDArray[np.float64]) -> NDArray[np.bool_]:
+def kept_by_floats(bare: Array, values: NDArray[np.float64]) -> BoolArray:
     """Return which of the `bare` numbers their floats, `values`, keep. NaN counts as kept."""
     offsets, data = text_buffers(bare)
     lengths = np.diff(offsets)
     doubtful = (lengths > SAFE_DIGITS) & np.isfinite(values)
     if doubtful.any():
-        points = pc.find_substring(bare, ".").fill_null(-1).to_numpy()
+        points = find_text(bare, ".")
         ends = offsets[1:]
         decimals_start = offsets[:-1] + points + 1
         for first in range(0, len(bare), _SLICE_CELLS):
@@ -52,8 +58,8 @@ def kept_by_floats(bare: pa.Array, values: NDArray[np.float64]) -> NDArray[np.bo
 
     kept = ~doubtful
     if doubtful.any():
-        codes, spelled = encode(bare.filter(doubtful))
-        kept[doubtful] = np.array([float_keeps(cell) for cell in spelled.to_pylist()])[codes]
+        codes, spelled = factorize(bare.filter(doubtful))
+        kept[doubtful] = np.array([float_keeps(cell) for cell in text_list(spelled)])[codes]
     return np.asarray(kept)
 
 
@@ -68,15 +74,15 @@ def float_keeps(bare: str) -> bool:
     if number == Decimal(repr(value)):
         return True
     n_digits = len(bytes(number.as_tuple().digits).rstrip(b"\0"))
-    return n_digits <= _MOST_FLOAT_DIGITS and number == Decimal(f"{value:.{n_digits - 1}e}")
+    return n_digits <= _MAX_FLOAT_DIGITS and number == Decimal(f"{value:.{n_digits - 1}e}")
 
 
 def _ends_as_its_float(
     data: NDArray[np.uint8],
-    decimals_start: NDArray[np.int32],
+    decimals_start: IntArray,
     ends: NDArray[np.int32],
     values: NDArray[np.float64],
-) -> NDArray[np.bool_]:
+) -> BoolArray:
     """Return True where a cell is surely a print of its float, and False where that is unknown.
 
     Printing every float would take longer than the rest of a conversion to Parquet. Instead each
@@ -88,8 +94,8 @@ def _ends_as_its_float(
     if has_exponent.any():
         has_exponent &= tail[:, 1] < ord("0")
         size = 10 * (tail[:, 2].astype(np.int32) - ord("0")) + tail[:, 3] - ord("0")
-        exponent = np.where(tail[:, 1] == ord("-"), -size, size) * has_exponent
-        ends = ends - _TAIL_DIGITS * has_exponent
+        exponent = np.where(has_exponent, np.where(tail[:, 1] == ord("-"), -size, size), 0)
+        ends = np.where(has_exponent, ends - _TAIL_DIGITS, ends)
         tail = _bytes_before(data, ends)
 
     digits = tail - np.uint8(ord("0"))  # any other character wraps around to more than 9
@@ -107,7 +113,7 @@ def _ends_as_its_float(
             (last_digits.astype(np.int32) - written) + (product - np.floor(product)) + error
         )
         agrees = np.abs(difference) < 0.5
-    in_reach = (product < _MOST_UNITS) & (decimals >= 0) & (decimals <= _MOST_DECIMALS)
+    in_reach = (product < _MAX_UNITS) & (decimals >= 0) & (decimals <= _MAX_DECIMALS)
     return np.asarray(agrees & all_digits & in_reach)
 
 
@@ -118,7 +124,7 @@ def _bytes_before(data: NDArray[np.uint8], ends: NDArray[np.int32]) -> NDArray[n
 
 
 def _times_power_of_ten(
-    values: NDArray[np.float64], exponents: NDArray[np.int32]
+    values: NDArray[np.float64], exponents: IntArray
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return `values * 10**exponents` and its rounding error, by Dekker's exact product."""
     power, power_error = (table.take(exponents, mode="clip") for table in _powers_of_ten())
@@ -142,6 +148,6 @@ def _halves(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[n
 @cache
 def _powers_of_ten() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return the floats nearest to 1, 10, 100 and so on, and what each of them lacks."""
-    powers = [10**exponent for exponent in range(_MOST_DECIMALS + 1)]
+    powers = [10**exponent for exponent in range(_MAX_DECIMALS + 1)]
     errors = [float(power - Fraction(float(power))) for power in powers]
     return np.array(powers, np.float64), np.array(errors)

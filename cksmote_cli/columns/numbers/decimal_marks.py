@@ -3,19 +3,23 @@
 import re
 from dataclasses import dataclass
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from cksmote_cli.arrays import as_mask, text_bytes
-from cksmote_cli.columns.numbers import Notation, bare_numbers, probe, tidy
+from cksmote_cli.arrays import (
+    as_mask,
+    text_bytes,
+    text_list,
+)
+from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.numbers.notation import Notation, bare_numbers, probe, tidy
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 
 _LIST = re.compile(r"[0-9]{1,2}(,[0-9]{1,2})+")
 # A question seldom offers more choices than this.
-_MOST_CHOICES = 20
+_MAX_CHOICES = 20
 # A column mixes marked and unmarked numbers when it has this many of each.
-_FEWEST_OF_A_KIND = 5
+_MIN_MIXED_CELLS = 5
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class _Clues:
 
 
 def decimal_marks(
-    columns: dict[str, pa.Array], *, comma_delimited: bool, declared_numbers: set[str]
+    columns: dict[str, Array], *, comma_delimited: bool, declared_numbers: set[str]
 ) -> tuple[dict[str, str], str]:
     """Return the decimal mark of each column, and the table's usual one.
 
@@ -50,27 +54,25 @@ def decimal_marks(
         else:
             clues[name] = _clues(text, has_comma=name in with_comma)
 
-    votes = [found.mark for found in clues.values() if not found.choices]
+    votes = [own.mark for own in clues.values() if not own.choices]
     commas_are_unlikely = "," not in votes and (comma_delimited or "." in votes)
     lists = {
-        name
-        for name, found in clues.items()
-        if found.is_list or (found.choices and commas_are_unlikely)
+        name for name, own in clues.items() if own.is_list or (own.choices and commas_are_unlikely)
     } - declared_numbers
-    votes = [found.mark for name, found in clues.items() if name not in lists]
+    votes = [own.mark for name, own in clues.items() if name not in lists]
     if not any(votes) and not comma_delimited:
-        for name, found in clues.items():
-            if found.ambiguous_cell:
+        for name, own in clues.items():
+            if own.ambiguous_cell:
                 raise DataError(
-                    f"In column {quoted(name)}, the mark in {quoted(found.ambiguous_cell)} may set "
+                    f"In column {quoted(name)}, the mark in {quoted(own.ambiguous_cell)} may set "
                     "off decimals or thousands. Name the decimal mark: --decimal , or --decimal ."
                 )
     usual = "," if votes.count(",") > votes.count(".") else "."
-    marks = {name: "." if name in lists else found.mark or usual for name, found in clues.items()}
+    marks = {name: "." if name in lists else own.mark or usual for name, own in clues.items()}
     return marks, usual
 
 
-def _clues(text: pa.Array, *, has_comma: bool) -> _Clues:
+def _clues(text: Array, *, has_comma: bool) -> _Clues:
     marked = text.filter(pc.or_(pc.match_substring(text, "."), pc.match_substring(text, ",")))
     cells = tidy(probe(marked))
     with_point = as_mask(bare_numbers(cells, ".").is_valid())
@@ -81,13 +83,13 @@ def _clues(text: pa.Array, *, has_comma: bool) -> _Clues:
 
     # Beside 667, 1.416 may well be a thousand. In a column of the likes of 1.416, it is not.
     n_unmarked = len(text) - text.null_count - len(marked)
-    is_mixed = len(marked) >= _FEWEST_OF_A_KIND and n_unmarked > _FEWEST_OF_A_KIND
+    is_mixed = len(marked) >= _MIN_MIXED_CELLS and n_unmarked > _MIN_MIXED_CELLS
     either = with_point & with_comma
     ambiguous_cell = None
     if either.any() and (has_comma or is_mixed):
         ambiguous_cell = cells[int(either.argmax())].as_py()
 
-    lists = [cell for cell in cells.to_pylist() if "," in cell] if mark == "," else []
+    lists = [cell for cell in text_list(cells) if "," in cell] if mark == "," else []
     if not lists or not all(map(_LIST.fullmatch, lists)):
         return _Clues(mark, ambiguous_cell)
     parts = [cell.split(",") for cell in lists]
@@ -96,13 +98,13 @@ def _clues(text: pa.Array, *, has_comma: bool) -> _Clues:
         return _Clues(mark, ambiguous_cell, choices, is_list=True)
     if not _could_be_pairs_of_choices(parts):
         return _Clues(mark, ambiguous_cell)
-    each_stands_alone = choices <= set(pc.unique(tidy(text)).to_pylist())
+    each_stands_alone = choices <= set(text_list(pc.unique(tidy(text))))
     return _Clues(mark, ambiguous_cell, choices, is_list=each_stands_alone)
 
 
 def _could_be_pairs_of_choices(pairs: list[list[str]]) -> bool:
     """Return False if the cells look measured: `3,3`, `2,0`, `1,75`, or nothing but halves."""
-    choices = {str(choice) for choice in range(1, _MOST_CHOICES + 1)}
+    choices = {str(choice) for choice in range(1, _MAX_CHOICES + 1)}
     return any(second != "5" for _, second in pairs) and all(
         first != second and {first, second} <= choices for first, second in pairs
     )

@@ -7,10 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cksmote_cli.arrays import as_mask, text_bytes
-from cksmote_cli.columns.numbers import matches, tidy, with_decimal_point
-from cksmote_cli.columns.roles import Column
-from cksmote_cli.columns.values import fold
+from cksmote_cli.arrays import (
+    as_mask,
+    byte_lengths,
+    find_text,
+    text_bytes,
+    text_list,
+)
+from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.column import Column
+from cksmote_cli.columns.numbers.notation import matches, tidy, with_decimal_point
+from cksmote_cli.columns.values import class_key
 from cksmote_cli.options.roles import Role
 
 # Two cells of this form are the same number only if one has more trailing zeros.
@@ -32,42 +39,42 @@ class CodeSpellings:
     """
 
     is_irregular: bool = False
-    fewest_decimals: float = math.inf
+    min_decimals: float = math.inf
     padded_decimals: int = 0
     only_flags: bool = True
     booleans: frozenset[str] = frozenset()
 
     @classmethod
-    def of_numbers(cls, column: Column, text: pa.Array) -> "CodeSpellings":
+    def of_numbers(cls, column: Column, text: Array) -> "CodeSpellings":
         """Describe cells that all read as numbers."""
         if not len(text):
             return cls()
         text = with_decimal_point(tidy(_as_compared(column, text)), column.decimal_mark)
         if text_bytes(text).to_pybytes().isdigit():  # leading zeros have already ruled numbers out
             only_flags = pc.is_in(text, pa.array(["0", "1"])).false_count == 0
-            return cls(fewest_decimals=0, only_flags=only_flags)
+            return cls(min_decimals=0, only_flags=only_flags)
         if column.role is Role.CARRY or (column.role is Role.CATEGORY and column.notation):
             text = text.filter(~matches(text, _SCIENTIFIC))  # these columns may hold quantities
             if not len(text):
                 return cls(only_flags=False)
-        points = pc.find_substring(text, ".").to_numpy()
-        decimals = np.where(points < 0, 0, pc.binary_length(text).to_numpy() - points - 1)
+        points = find_text(text, ".")
+        decimals = np.where(points < 0, 0, byte_lengths(text) - points - 1)
         return cls(
             is_irregular=not matches(text, _REGULAR).all(),
-            fewest_decimals=int(decimals.min()),
+            min_decimals=int(decimals.min()),
             padded_decimals=int(decimals[as_mask(pc.ends_with(text, "0"))].max(initial=0)),
             only_flags=bool(matches(text, _FLAG).all()),
         )
 
     @classmethod
-    def of_booleans(cls, column: Column, text: pa.Array) -> "CodeSpellings":
+    def of_booleans(cls, column: Column, text: Array) -> "CodeSpellings":
         """Describe cells that all read as true or false."""
-        return cls(booleans=frozenset(pc.unique(_as_compared(column, text)).to_pylist()))
+        return cls(booleans=frozenset(text_list(pc.unique(_as_compared(column, text)))))
 
     def __or__(self, other: "CodeSpellings") -> "CodeSpellings":
         return CodeSpellings(
             is_irregular=self.is_irregular or other.is_irregular,
-            fewest_decimals=min(self.fewest_decimals, other.fewest_decimals),
+            min_decimals=min(self.min_decimals, other.min_decimals),
             padded_decimals=max(self.padded_decimals, other.padded_decimals),
             only_flags=self.only_flags and other.only_flags,
             booleans=self.booleans | other.booleans,
@@ -78,13 +85,13 @@ class CodeSpellings:
         """Whether two different cells might be stored as the same value."""
         return (
             self.is_irregular
-            or (self.padded_decimals > self.fewest_decimals and not self.only_flags)
+            or (self.padded_decimals > self.min_decimals and not self.only_flags)
             or len({spelling.lower() for spelling in self.booleans}) < len(self.booleans)
         )
 
 
-def _as_compared(column: Column, text: pa.Array) -> pa.Array:
+def _as_compared(column: Column, text: Array) -> Array:
     """Return `text` with one spelling for each class, if the column is the label."""
     if column.role is not Role.LABEL:
         return text
-    return pa.array([fold(cell) for cell in text.to_pylist()], pa.string())
+    return pa.array([class_key(cell) for cell in text_list(text)], pa.string())

@@ -8,15 +8,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cksmote_cli.arrays import as_mask, is_text, text_bytes
-from cksmote_cli.columns import grammar
-from cksmote_cli.columns.values import encode
+from cksmote_cli.array_types import BoolArray
+from cksmote_cli.arrays import (
+    as_array,
+    as_mask,
+    is_text,
+    replace_where,
+    text_bytes,
+    text_list,
+)
+from cksmote_cli.arrow_types import Array, ChunkedArray
+from cksmote_cli.columns.numbers import grammar
+from cksmote_cli.columns.values import factorize
 
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
+# Enough cells to judge a share by.
 _PROBE_CELLS = 200
 # A number column may have one stray in twenty cells, and a short one may have a single stray.
 _NUMBERS_PER_STRAY = 19
-_FEWEST_NUMBERS_BESIDE_A_STRAY = 5
+_MIN_NUMBERS_BESIDE_A_STRAY = 5
 
 
 @dataclass(frozen=True)
@@ -37,7 +47,7 @@ class Numbers:
         """Whether nearly all cells that say anything are numbers."""
         n_numbers = int(np.isfinite(self.values).sum())
         if len(self.strays) == 1:
-            return n_numbers >= _FEWEST_NUMBERS_BESIDE_A_STRAY
+            return n_numbers >= _MIN_NUMBERS_BESIDE_A_STRAY
         return len(self.strays) <= n_numbers // _NUMBERS_PER_STRAY
 
 
@@ -53,30 +63,32 @@ class Notation:
     na: tuple[str, ...] = ()
     is_plain: bool = True
 
-    def read(self, cells: pa.Array | pa.ChunkedArray) -> Numbers:
+    def read(self, cells: Array | ChunkedArray) -> Numbers:
         """Return `cells` as floats, whether they are text or of a number type."""
         if not is_text(cells.type):
             values = _floats(cells.cast(pa.float64(), safe=False))
             return Numbers(self._usable(values))
-        pointed = with_decimal_point(cells, self.decimal)
         if self.is_plain:
+            pointed = cells
+            if self.decimal != ".":
+                pointed = with_decimal_point(_as_string_array(cells), self.decimal)
             with suppress(pa.ArrowInvalid):
                 return self._read_plain(cells, pointed.cast(pa.float64()))
-        values = _floats(bare_numbers(_as_one(cells), self.decimal).cast(pa.float64()))
+        values = _floats(bare_numbers(_as_string_array(cells), self.decimal).cast(pa.float64()))
         return Numbers(self._usable(values), self._strays(cells, values), is_plain=False)
 
-    def _read_plain(self, text: pa.Array, floats: pa.Array) -> Numbers:
+    def _read_plain(self, text: Array | ChunkedArray, floats: Array | ChunkedArray) -> Numbers:
         values = _floats(floats)
         if np.count_nonzero(np.isfinite(values)) + text.null_count < len(text):
             return Numbers(self._usable(values), self._strays(text, values))
         return Numbers(self._without_sentinels(values))
 
-    def _strays(self, text: pa.Array, values: NDArray[np.float64]) -> NDArray[np.intp]:
+    def _strays(self, text: Array | ChunkedArray, values: NDArray[np.float64]) -> NDArray[np.intp]:
         """Return the positions of cells that have no finite value and are not missing either."""
         unread = np.flatnonzero(~np.isfinite(values))
-        codes, spelled = encode(_as_one(text.take(unread)))
+        codes, spelled = factorize(_as_string_array(text.take(unread)))
         markers = grammar.MISSING.union(map(grammar.marker_form, self.na))
-        is_stray = [grammar.marker_form(cell or "") not in markers for cell in spelled.to_pylist()]
+        is_stray = [grammar.marker_form(cell) not in markers for cell in text_list(spelled)]
         return np.asarray(unread[np.array(is_stray, bool)[codes]])
 
     def _usable(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -97,24 +109,24 @@ class Notation:
         return np.where(np.isin(values, sentinels), np.nan, values)
 
 
-def bare_numbers(text: pa.Array, decimal_mark: str) -> pa.Array:
+def bare_numbers(text: Array, decimal_mark: str) -> Array:
     """Return each number in `text` spelled as a program would, and null for every other cell."""
     pointed = with_decimal_point(text, decimal_mark)
     is_bare = matches(pointed, grammar.BARE_NUMBER)
     others = ~is_bare & as_mask(text.is_valid())
     if not others.any():
         return pointed
-    codes, spelled = encode(text.filter(others))
+    codes, spelled = factorize(text.filter(others))
     tidied = with_decimal_point(tidy(spelled), decimal_mark)
     numbers = pc.if_else(pa.array(matches(tidied, grammar.NUMBER)), tidied, None)
     content = text_bytes(numbers).to_pybytes()
     for decoration in grammar.DECORATIONS:
         if decoration.encode() in content:
             numbers = pc.replace_substring(numbers, decoration, "")
-    return pc.replace_with_mask(pointed, pa.array(others), numbers.take(codes))
+    return replace_where(pointed, others, numbers.take(codes))
 
 
-def tidy(text: pa.Array) -> pa.Array:
+def tidy(text: Array) -> Array:
     """Apply `grammar.tidy` to every cell."""
     content = text_bytes(text).to_pybytes()
     if not content.isascii():
@@ -124,16 +136,16 @@ def tidy(text: pa.Array) -> pa.Array:
     return pc.ascii_trim(text, grammar.SPACES)
 
 
-def matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:
+def matches(text: Array, pattern: str) -> BoolArray:
     """Return which cells match `pattern` from start to end."""
     return as_mask(pc.match_substring_regex(text, f"^(?:{pattern})$"))
 
 
-def with_decimal_point(text: pa.Array | pa.ChunkedArray, decimal_mark: str) -> pa.Array:
+def with_decimal_point(text: Array, decimal_mark: str) -> Array:
     """Return `text` with points and commas swapped if its decimal mark is a comma."""
     if decimal_mark == ".":
         return text
-    text = _as_one(text)
+    text = text.cast(pa.string())
     validity, offsets, data = text.buffers()
     if data is None:
         return text
@@ -143,22 +155,21 @@ def with_decimal_point(text: pa.Array | pa.ChunkedArray, decimal_mark: str) -> p
     )
 
 
-def probe(text: pa.Array) -> pa.Array:
+def probe(text: Array) -> Array:
     """Return a few cells from all over the column."""
     return text.take(np.arange(0, len(text), max(1, len(text) // _PROBE_CELLS)))
 
 
-def could_be_numbers(text: pa.Array, na: tuple[str, ...]) -> bool:
+def could_be_numbers(text: Array, na: tuple[str, ...]) -> bool:
     """Return whether half of a few cells are numbers, which spares most text the full reading."""
     cells = probe(text)
     readings = (Notation(mark, na).read(cells) for mark in ".,")
     return any(len(read.strays) <= np.isfinite(read.values).sum() + 1 for read in readings)
 
 
-def _floats(floats: pa.Array) -> NDArray[np.float64]:
+def _floats(floats: Array | ChunkedArray) -> NDArray[np.float64]:
     return np.asarray(floats.to_numpy(zero_copy_only=False))
 
 
-def _as_one(text: pa.Array | pa.ChunkedArray) -> pa.Array:
-    text = text.cast(pa.string())
-    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+def _as_string_array(text: Array | ChunkedArray) -> Array:
+    return as_array(text.cast(pa.string()))

@@ -1,0 +1,1 @@
+"""Role inference: decide from a sample what each column is."""

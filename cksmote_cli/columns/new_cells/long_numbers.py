@@ -1,0 +1,144 @@
+"""Interpolate integers and decimals that have more digits than a float holds."""
+
+from dataclasses import dataclass
+from decimal import Context, Decimal
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from cksmote_cli.array_types import BoolArray, IntArray
+from cksmote_cli.arrays import byte_lengths, is_text, text_list
+from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.new_cells.protocol import Keys, Steps, Values
+from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS, kept_by_floats
+from cksmote_cli.columns.numbers.grammar import parse_number
+from cksmote_cli.columns.numbers.notation import bare_numbers, matches
+from cksmote_cli.columns.numbers.spelling import Spelling
+
+# Arrow's widest decimal has this many digits. A longer cell is only ever copied.
+_MAX_DIGITS = 76
+_EXACT = Context(prec=4 * _MAX_DIGITS)
+# If floats lose no more than this share of a class's cells, those cells are wild ones.
+_WILD_SHARE = 0.1
+# A step's fraction is taken as a whole number of 2^-53, which is all that a float holds of it.
+_FRACTION_BITS = 53
+
+
+def needs_exact_arithmetic(cells: Array, decimal_mark: str, *, needs_all_digits: bool) -> bool:
+    """Return whether floats cannot interpolate a class, of which `cells` are a few numbers.
+
+    `needs_all_digits` says that no number of decimals suits the class as floats.
+    """
+    if pa.types.is_floating(cells.type):
+        return False
+    if needs_all_digits and not is_text(cells.type):
+        return True
+    text = cells.cast(pa.string())
+    if byte_lengths(text.drop_null()).max(initial=0) <= SAFE_DIGITS:
+        return False
+    bare = bare_numbers(text, decimal_mark if is_text(cells.type) else ".").drop_null()
+    if needs_all_digits and matches(bare, "[-+]?[0-9]+").all():
+        return True
+    n_lost = int((~kept_by_floats(bare, bare.cast(pa.float64()).to_numpy())).sum())
+    loses_half = n_lost > 0 and 2 * n_lost >= len(bare)
+    return loses_half or n_lost > max(_WILD_SHARE * len(bare), 1)
+
+
+@dataclass(frozen=True)
+class ExactInterpolator:
+    """Interpolates a column in Python integers, which count units of the last of `decimals`.
+
+    `ends` has the real rows and then the cluster centres. A step from or to an end that is not
+    usable, such as a missing cell, copies the parent.
+    """
+
+    ends: NDArray[np.object_]
+    is_usable: BoolArray
+    keys: Keys
+    decimals: int
+    data_type: pa.DataType
+    spelling: Spelling
+
+    @classmethod
+    def of(
+        cls,
+        cells: Array,
+        is_usable: BoolArray,
+        cluster: IntArray | None,
+        spelling: Spelling,
+    ) -> "ExactInterpolator":
+        numbers = _exact_numbers(cells, spelling.decimal_mark)
+        is_usable = is_usable & np.array([number is not None for number in numbers])
+        numbers = [number if ok else None for number, ok in zip(numbers, is_usable, strict=True)]
+        decimals = max((_decimals(number) for number in numbers if number), default=0)
+        units = [int(number.scaleb(decimals, _EXACT)) if number else 0 for number in numbers]
+        ends = np.array(units, object)
+        if cluster is not None:
+            centres, has_centre = _exact_cluster_centres(ends, is_usable, cluster)
+            ends, is_usable = np.append(ends, centres), np.append(is_usable, has_centre)
+        keys = np.array(list(map(hash, units)), np.int64)
+        return cls(ends, is_usable, keys, decimals, cells.type, spelling)
+
+    def real_keys(self) -> Keys:
+        return self.keys
+
+    def interpolate(self, steps: Steps) -> Values:
+        """Return the floats that are nearest to the new values."""
+        is_usable = self.is_usable[steps.parent] & self.is_usable[steps.far_end]
+        return np.where(is_usable, self._nearest_floats(self._new_units(steps)), np.nan)
+
+    def to_cells(self, steps: Steps, values: Values) -> tuple[Array, Keys]:
+        """Return the cells and their keys. An unchanged value gets all its digits back."""
+        units = self._new_units(steps)
+        is_changed = (values != self._nearest_floats(units)) & ~np.isnan(values)
+        for row in np.flatnonzero(is_changed):
+            units[row] = round(Decimal(str(values[row])).scaleb(self.decimals, _EXACT))
+        return self._cells(units), np.array(list(map(hash, units)), np.int64)
+
+    def _new_units(self, steps: Steps) -> NDArray[np.object_]:
+        start, end = self.ends[steps.parent], self.ends[steps.far_end]
+        fraction = (steps.fraction * 2**_FRACTION_BITS).astype(np.int64).astype(object)
+        half = 2 ** (_FRACTION_BITS - 1)
+        return np.asarray(start + (((end - start) * fraction + half) >> _FRACTION_BITS))
+
+    def _nearest_floats(self, units: NDArray[np.object_]) -> Values:
+        return np.asarray(units / 10**self.decimals, np.float64)
+
+    def _cells(self, units: NDArray[np.object_]) -> Array:
+        if pa.types.is_integer(self.data_type):
+            return pa.array(units.tolist(), self.data_type)
+        numbers = [Decimal(count).scaleb(-self.decimals, _EXACT) for count in units]
+        if pa.types.is_decimal(self.data_type):
+            return pa.array(numbers, self.data_type)
+        decimals = max(self.decimals, self.spelling.fixed_decimals or 0)
+        text = pa.array([f"{number:.{decimals}f}" for number in numbers], pa.string())
+        return self.spelling.decorate(text).cast(self.data_type)
+
+
+def _exact_cluster_centres(
+    units: NDArray[np.object_], is_usable: BoolArray, cluster: IntArray
+) -> tuple[NDArray[np.object_], BoolArray]:
+    """Return each cluster's mean in whole units, and whether it has one. Unusable units are 0."""
+    n_usable = np.bincount(cluster, is_usable).astype(np.int64)
+    totals = np.zeros(len(n_usable), object)
+    np.add.at(totals, cluster, units)
+    counts = np.maximum(n_usable, 1).astype(object)
+    return (totals + counts // 2) // counts, n_usable > 0
+
+
+def _exact_numbers(cells: Array, decimal_mark: str) -> list[Decimal | None]:
+    """Return each cell's exact value, or None if it has none or too many digits."""
+    if not is_text(cells.type):
+        return [None if value is None else Decimal(value) for value in cells.to_pylist()]
+    numbers = [parse_number(cell, decimal_mark) for cell in text_list(cells)]
+    return [number if number is None or _is_short(number) else None for number in numbers]
+
+
+def _is_short(number: Decimal) -> bool:
+    return len(number.as_tuple().digits) <= _MAX_DIGITS and abs(number.adjusted()) < _MAX_DIGITS
+
+
+def _decimals(number: Decimal) -> int:
+    """Return the decimals that `number` has without its trailing zeros."""
+    return max(-int(number.normalize(_EXACT).as_tuple().exponent), 0)

@@ -1,0 +1,60 @@
+"""The two ways in which a column's new cells are made, and what both are given."""
+
+from dataclasses import dataclass
+from typing import Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.arrow_types import Array
+
+# A cell's key is an integer that is equal for equal cells of one column and class.
+Keys: TypeAlias = NDArray[np.int64]
+# A number column's new values, in its own unit. NaN stands for a copy of the parent's cell.
+Values: TypeAlias = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Steps:
+    """New rows of one class, each `fraction` of the way from its `parent` to its `far_end`.
+
+    A far end is a real row or, counting on from the last row, a cluster's centre. A centre is off
+    the column's grid, so rounding to nearest would favour common values. Steps toward centres
+    therefore have a uniform `rounding_offset`, with which values are rounded at random.
+    `first_new_row` is the number of the first of these rows among all new rows.
+    """
+
+    class_index: int
+    parent: IntArray
+    far_end: IntArray
+    fraction: FloatArray
+    rounding_offset: FloatArray | None = None
+    first_new_row: int = 0
+
+
+class CellMaker(Protocol):
+    """Makes cells that never set a new row apart from its parent: copies, labels and ids."""
+
+    def real_keys(self) -> Keys | None:
+        """Return the keys of the real cells, or None if the column cannot tell rows apart."""
+
+    def make(self, steps: Steps) -> Array:
+        """Return the new rows' cells."""
+
+
+@runtime_checkable
+class Interpolator(Protocol):
+    """Makes the cells of a number column in two stages, between which values may be changed."""
+
+    def real_keys(self) -> Keys:
+        """Return the keys of the real cells."""
+
+    def interpolate(self, steps: Steps) -> Values:
+        """Return the new rows' values, rounded to the precision of their class."""
+
+    def to_cells(self, steps: Steps, values: Values) -> tuple[Array, Keys]:
+        """Return `values` as cells, and their keys. Where a value is NaN, both are arbitrary.
+
+        A value that was changed is rounded to its class's precision, but not held to its range.
+        """

@@ -1,0 +1,22 @@
+"""A carried column adds nothing to distances, and new rows take their parent's cell."""
+
+from cksmote_cli.columns.column import Column
+from cksmote_cli.columns.inference.evidence import Evidence
+from cksmote_cli.columns.new_cells.copies import CopiedCells
+from cksmote_cli.columns.roles.protocol import EncoderSample, SourceRows
+
+
+def why_unfit(evidence: Evidence) -> None:
+    return None
+
+
+def reads_numbers(evidence: Evidence) -> bool:
+    return evidence.n_values > 0
+
+
+def fit_features(columns: list[Column], sample: EncoderSample) -> None:
+    return None
+
+
+def cell_maker(column: Column, source: SourceRows) -> CopiedCells:
+    return CopiedCells(source.cells.column(column.index))

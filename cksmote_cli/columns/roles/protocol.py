@@ -1,0 +1,68 @@
+"""What the module of a role provides, and what it is given."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import pyarrow as pa
+
+from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.columns.column import Column
+from cksmote_cli.columns.inference.evidence import Evidence
+from cksmote_cli.columns.new_cells.fresh_ids import IdFormat, IdRange
+from cksmote_cli.columns.new_cells.protocol import CellMaker, Interpolator
+
+
+@dataclass(frozen=True)
+class EncoderSample:
+    """The rows that an encoder is fitted on. `numbers` is (number columns, n)."""
+
+    cells: pa.RecordBatch
+    numbers: FloatArray
+    standardize: bool
+
+
+class Features(Protocol):
+    """Turns all the columns of one role into coordinates."""
+
+    @property
+    def n_dimensions(self) -> int:
+        """The number of coordinates that these columns take together."""
+
+    def transform(self, cells: pa.RecordBatch, numbers: FloatArray, out: FloatArray) -> None:
+        """Write the coordinates of n rows to `out`, which is (n_dimensions, n)."""
+
+
+@dataclass(frozen=True)
+class SourceRows:
+    """The real rows that new rows are made from, and what else making them needs.
+
+    `classes` has each row's class, and `class_rows` each class's rows. `cluster` has each row's
+    cluster, numbered across classes, or is None if no new row heads for a cluster's centre.
+    `sample_values` has each number column's values in a sample of all classes, and `id_ranges`
+    the range of the ids that each id column uses in the whole table.
+    """
+
+    cells: pa.RecordBatch
+    classes: IntArray
+    class_rows: dict[int, IntArray]
+    cluster: IntArray | None
+    sample_values: dict[int, FloatArray]
+    id_formats: dict[int, IdFormat]
+    id_ranges: dict[int, IdRange]
+    n_new_rows: int
+
+
+class RoleModule(Protocol):
+    """The functions in the module of a role."""
+
+    def why_unfit(self, evidence: Evidence) -> str | None:
+        """Return why a column cannot have this role when the user pins it, or None if it can."""
+
+    def reads_numbers(self, evidence: Evidence) -> bool:
+        """Return whether cells that look like numbers go by their value, not their spelling."""
+
+    def fit_features(self, columns: list[Column], sample: EncoderSample) -> Features | None:
+        """Return what the columns with this role add to distances, or None for nothing."""
+
+    def cell_maker(self, column: Column, source: SourceRows) -> CellMaker | Interpolator:
+        """Return what makes the column's cells in new rows."""
