@@ -129,7 +129,7 @@ def _free_text(column: Evidence) -> Guess | None:
         is_long = len(text_bytes(cells)) > _FREE_TEXT_BYTES * column.n_filled
     elif isinstance(cells, pa.DictionaryArray) and is_text(column.value_type):
         lengths = pc.binary_length(cast("pa.StringArray", cells.dictionary)).take(cells.indices)
-        is_long = pc.mean(lengths).as_py() > _FREE_TEXT_BYTES
+        is_long = lengths.drop_null().to_numpy().mean() > _FREE_TEXT_BYTES
     else:
         return None
     return (Role.CARRY, "free text") if is_long else None
