@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -53,7 +54,11 @@ class Builder:
 
     def interpolate(self, steps: Steps) -> dict[int, Values]:
         """Return the new values of each number column. NaN stands for the parent's cell."""
-        return {index: each.interpolate(steps) for index, each in self.interpolators.items()}
+        values = {}
+        for index, interpolator in self.interpolators.items():
+            values[index] = _pooled_values(len(steps.parent))
+            values[index][:] = interpolator.interpolate(steps)
+        return values
 
     def to_cells(self, steps: Steps, values: Mapping[int, Values]) -> tuple[pa.RecordBatch, int]:
         """Return the new rows that have these `values`, and how many repeat a real row."""
@@ -76,6 +81,16 @@ class Builder:
             keys[copies_parent] = interpolator.real_keys()[parents]
             cells = _replaced(cells, copies_parent, self.real.column(index).take(parents))
         return cells, keys
+
+
+def _pooled_values(n_rows: int) -> Values:
+    """Return an unfilled array from Arrow's memory pool, which reuses it for the next block.
+
+    NumPy's allocator would hand a block's values back to the system, and fetching that memory
+    again takes longer than interpolating.
+    """
+    buffer = pa.allocate_buffer(n_rows * np.dtype(np.float64).itemsize)
+    return np.frombuffer(cast(bytes, buffer), np.float64)
 
 
 def _replaced(cells: Array, mask: BoolArray, replacements: Array) -> Array:
