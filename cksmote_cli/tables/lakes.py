@@ -19,16 +19,17 @@ def lake_format(folder: Location) -> str | None:
     for subfolder, name in LOG_FOLDERS.items():
         log = folder.child(subfolder)
         with suppress(OSError):  # the folders above an input are often not ours to read
-            if log.is_folder() and (
-                name != "Iceberg" or any(map(_ICEBERG_FILE.fullmatch, log.names()))
-            ):
+            if not log.is_folder():
+                continue
+            if name != "Iceberg" or any(map(_ICEBERG_FILE.fullmatch, log.entry_sizes())):
                 return name
     return None
 
 
 def refuse_lake(root: Location, inside: Location | None = None) -> None:
-    """Fail if `root` is such a table. `inside` is the part of it that the user named."""
-    if (name := lake_format(root)) is None:
+    """Fail if `root` is a lake table. `inside` is the part of it that the user named."""
+    name = lake_format(root)
+    if name is None:
         return
     article = "an" if name == "Iceberg" else "a"
     subject = f"{inside.name} lies in {root.name}, which" if inside else root.name

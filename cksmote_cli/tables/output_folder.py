@@ -1,15 +1,32 @@
 """The files of an output folder, and how to tell them from the user's own."""
 
-import os
 import re
 
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
+from cksmote_cli.tables.compression import COMPRESSIONS, Compression
+from cksmote_cli.tables.format import TableFormat
 from cksmote_cli.tables.location import Location
+from cksmote_cli.tables.registry import FORMATS
 
+# An empty file that is written last, as Spark does, to show that a folder is whole.
 SUCCESS = "_SUCCESS"
+
+
+def part_extension(table_format: TableFormat, compression: Compression | None) -> str:
+    """Return the ending of each part's name, such as `.csv.gz`."""
+    return table_format.extensions[0] + (compression.extensions[0] if compression else "")
+
+
+_PART_EXTENSIONS = [
+    re.escape(part_extension(table_format, compression))
+    for table_format in FORMATS
+    for compression in (None, *COMPRESSIONS)
+    if compression is None or not table_format.compresses_itself
+]
+# Matches exactly the names that `part_name` can give.
 PART_NAME = re.compile(
-    r"part-(?:[0-9]{5}|[1-9][0-9]{5,})-cksmote(?P<extension>\.parquet|\.csv(\.gz|\.bz2|\.zst)?)"
+    r"part-(?:[0-9]{5}|[1-9][0-9]{5,})-cksmote" + f"(?P<extension>{'|'.join(_PART_EXTENSIONS)})"
 )
 
 
@@ -19,7 +36,7 @@ def part_name(number: int, extension: str) -> str:
 
 def files_to_replace(folder: Location) -> list[str]:
     """Return the names in `folder`, or fail if it holds anything that one run would not leave."""
-    sizes = _file_sizes(folder)
+    sizes = folder.entry_sizes()
     ours = _names_of_one_run(sizes)
     if foreign := sorted(sizes.keys() - ours):
         raise DataError(
@@ -29,19 +46,8 @@ def files_to_replace(folder: Location) -> list[str]:
     return sorted(ours)
 
 
-def _file_sizes(folder: Location) -> dict[str, int | None]:
-    """Return the size of each entry, or None for a subfolder, a link or a device."""
-    if folder.uri is not None:
-        return {info.base_name: info.size for info in folder.store_entries()}
-    with os.scandir(folder.path) as entries:
-        return {
-            entry.name: entry.stat().st_size if entry.is_file(follow_symlinks=False) else None
-            for entry in entries
-        }
-
-
 def _names_of_one_run(sizes: dict[str, int | None]) -> set[str]:
-    """A run leaves an empty `_SUCCESS`, and parts with one extension that count up from 0."""
+    """Return the names that one run leaves: an empty `_SUCCESS`, and like parts counted from 0."""
     matches = [PART_NAME.fullmatch(name) for name in sorted(sizes) if sizes[name] is not None]
     parts = [match for match in matches if match]
     extension = parts[0]["extension"] if parts else ""

@@ -3,48 +3,56 @@
 import errno
 import os
 import secrets
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from typing import Any, Generic, TypeVar
 
 from cksmote_cli.errors import DataError, UsageError
-from cksmote_cli.tables.location import Location, failing_as
+from cksmote_cli.tables.failures import failing_as
+from cksmote_cli.tables.location import LocalLocation, Location, StoreLocation
 from cksmote_cli.tables.output_folder import PART_NAME, SUCCESS, files_to_replace
 
 _NAME_CHARACTERS = 40  # leaves a hidden name within the 255 bytes that file systems allow
+_RANDOM_NAME_BYTES = 4
+
+Place = TypeVar("Place", bound=Location)
 
 
-def hidden_beside(target: Location) -> Location:
+def hidden_beside(target: Place) -> Place:
     """Return an unused hidden place next to `target`, which messages call by the same name."""
     folder, name = os.path.split(target.path)
-    if target.uri is not None and not folder:
+    if not target.is_local and not folder:
         raise UsageError(f"{target.name} is a whole bucket. Name a file or folder in it.")
-    hidden = f".{name[:_NAME_CHARACTERS]}.{secrets.token_hex(4)}.tmp"
-    return Location(target.name, f"{folder}/{hidden}", target.uri)
+    hidden = f".{name[:_NAME_CHARACTERS]}.{secrets.token_hex(_RANDOM_NAME_BYTES)}.tmp"
+    return replace(target, path=f"{folder}/{hidden}")
 
 
-class Replacement:
+class Replacement(ABC, Generic[Place]):
     """Replaces one target, and keeps its old content under a hidden name until `finish`.
 
     Each step's reverse is noted before the step, so that a signal at any moment can be undone.
     """
 
-    def __init__(self, draft: Location, target: Location, *, is_folder: bool) -> None:
-        self._draft, self._target, self._is_folder = draft, target, is_folder
+    def __init__(self, draft: Place, target: Place, *, is_folder: bool) -> None:
+        self._draft = draft
+        self._target = target
+        self._is_folder = is_folder
         self._backup = hidden_beside(target)
-        self._backed_up: list[Location] = []
+        self._backed_up: list[Place] = []
         self._reverse_steps: list[Callable[[], None]] = []
 
     def apply(self) -> None:
+        """Put the draft in the target's place."""
         with failing_as(f"write {self._target.name}"):
-            if not self._is_folder and self._target.is_folder():
-                raise IsADirectoryError(errno.EISDIR, "")
-            if self._target.uri is not None:
-                self._apply_in_store()
-            elif self._is_folder:
-                self._apply_to_local_folder()
+            if self._is_folder:
+                self._replace_folder()
+            elif self._target.is_folder():
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
             else:
-                self._apply_to_local_file()
+                self._replace_file()
 
     def undo(self) -> str | None:
         """Put the old content back. If that fails, return a sentence that says where it is."""
@@ -67,28 +75,41 @@ class Replacement:
                 file.delete_file()
         if self._is_folder:
             with suppress(OSError):
-                if self._backup.uri is None:
-                    os.rmdir(self._backup.path)
-                else:
-                    self._backup.store.delete_dir(self._backup.path)
+                self._delete_backup_folder()
 
-    def _apply_to_local_file(self) -> None:
+    @abstractmethod
+    def _replace_file(self) -> None: ...
+
+    @abstractmethod
+    def _replace_folder(self) -> None: ...
+
+    @abstractmethod
+    def _delete_backup_folder(self) -> None: ...
+
+
+class _LocalReplacement(Replacement[LocalLocation]):
+    """Replaces by renaming, which is atomic."""
+
+    def _replace_file(self) -> None:
         target, backup = self._target.path, self._backup.path
         if not os.path.lexists(target):
             self._rename(self._draft.path, target)
             return
         self._backed_up = [self._backup]
         self._reverse_steps.append(partial(os.replace, backup, target))
-        if not _add_name(target, backup):
+        if not _try_hard_link(target, backup):
             os.rename(target, backup)
         os.replace(self._draft.path, target)
 
-    def _apply_to_local_folder(self) -> None:
+    def _replace_folder(self) -> None:
         if self._target.is_folder():
             self._rename(self._target.path, self._backup.path)
             self._backed_up = [self._backup.child(name) for name in files_to_replace(self._backup)]
         self._draft.child(SUCCESS).open_output().close()
         self._rename(self._draft.path, self._target.path)
+
+    def _delete_backup_folder(self) -> None:
+        os.rmdir(self._backup.path)  # fails if another program has put a file there
 
     def _rename(self, source: str, destination: str) -> None:
         def reverse() -> None:
@@ -98,39 +119,56 @@ class Replacement:
         self._reverse_steps.append(reverse)
         os.replace(source, destination)
 
-    def _apply_in_store(self) -> None:
-        """A store copies one object at a time, so `_SUCCESS` goes first and comes back last."""
-        draft, target, backup = self._draft, self._target, self._backup
-        if not self._is_folder:
-            if target.store.get_file_info(target.path).is_file:
-                self._back_up(target, backup)
-            else:
-                self._reverse_steps.append(target.delete_file)
-            _copy(draft, target)
-            return
+
+class _StoreReplacement(Replacement[StoreLocation]):
+    """Replaces by copying one object at a time, as a store cannot rename."""
+
+    def _replace_file(self) -> None:
+        if self._target.is_file():
+            self._back_up(self._target, self._backup)
+        else:
+            self._reverse_steps.append(self._target.delete_file)
+        _copy(self._draft, self._target)
+
+    def _replace_folder(self) -> None:
+        """Swap the parts. `_SUCCESS` is deleted first and written last, so no mix looks whole."""
+        draft, target = self._draft, self._target
         old_names = files_to_replace(target) if target.is_folder() else []
         for name in sorted(old_names, key=lambda name: name != SUCCESS):
-            self._back_up(target.child(name), backup.child(name))
+            self._back_up(target.child(name), self._backup.child(name))
             target.child(name).delete_file()
-        for name in sorted(filter(PART_NAME.fullmatch, draft.names())):
+        for name in sorted(filter(PART_NAME.fullmatch, draft.entry_sizes())):
             self._reverse_steps.append(target.child(name).delete_file)
             _copy(draft.child(name), target.child(name))
         self._reverse_steps.append(target.child(SUCCESS).delete_file)
         target.child(SUCCESS).open_output().close()
 
-    def _back_up(self, file: Location, backup: Location) -> None:
+    def _delete_backup_folder(self) -> None:
+        self._backup.delete_folder()
+
+    def _back_up(self, file: StoreLocation, backup: StoreLocation) -> None:
         self._backed_up.append(backup)
         _copy(file, backup)
         self._reverse_steps.append(partial(_copy, backup, file))
 
 
-def replace_all(replacements: list[Replacement]) -> None:
+def replacement_for(draft: Location, target: Location, *, is_folder: bool) -> Replacement[Any]:
+    """Return what puts `draft`, which lies beside `target`, in its place."""
+    if isinstance(draft, StoreLocation) and isinstance(target, StoreLocation):
+        return _StoreReplacement(draft, target, is_folder=is_folder)
+    assert isinstance(draft, LocalLocation)
+    assert isinstance(target, LocalLocation)
+    return _LocalReplacement(draft, target, is_folder=is_folder)
+
+
+def replace_all(replacements: list[Replacement[Any]]) -> None:
     """Apply the replacements in order. After a failure or a signal, undo those applied."""
     try:
         for replacement in replacements:
             replacement.apply()
     except BaseException as error:
-        troubles = [trouble for each in reversed(replacements) if (trouble := each.undo())]
+        outcomes = [replacement.undo() for replacement in reversed(replacements)]
+        troubles = [outcome for outcome in outcomes if outcome]
         if troubles:
             raise DataError(" ".join([str(error), *troubles])) from error
         raise
@@ -138,8 +176,8 @@ def replace_all(replacements: list[Replacement]) -> None:
         replacement.finish()
 
 
-def _add_name(path: str, name: str) -> bool:
-    """Make a hard link if possible, so that readers never find `path` missing."""
+def _try_hard_link(path: str, name: str) -> bool:
+    """Try to make a hard link, so that readers never find `path` missing. Return if it worked."""
     if hasattr(os, "geteuid") and os.lstat(path).st_uid != os.geteuid():
         return False  # in a folder such as /tmp, we could make the link and not remove it
     try:
@@ -149,5 +187,5 @@ def _add_name(path: str, name: str) -> bool:
     return True
 
 
-def _copy(source: Location, destination: Location) -> None:
+def _copy(source: StoreLocation, destination: StoreLocation) -> None:
     source.store.copy_file(source.path, destination.path)

@@ -1,35 +1,39 @@
-"""Find how large a Parquet row group is in memory, and read a large one in batches.
+"""Find how large a Parquet row group is in memory, and choose the batches of a large one.
 
 The footer gives a group's size after encoding. Text that repeats is stored once, so in memory
 the group can be a thousand times that.
 """
 
-import threading
-from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
+import pyarrow.parquet as pq
+
+from cksmote_cli.array_types import IntArray
+from cksmote_cli.arrow_types import Array
+from cksmote_cli.tables.text_size import child_arrays, text_bytes_by_row
 
 # A larger group is read in batches. The usual million rows of some 30 numbers stay whole.
 LARGEST_WHOLE_GROUP = 256 << 20
 # The size of such a batch. A group that is mostly repeated text is cut as soon as it is larger.
 BATCH_BYTES = 16 << 20
+# What a cell is taken to need in memory, text aside.
 _CELL_BYTES = 8
 # Text up to this length, such as a category's name, is not worth measuring.
 _SHORT_TEXT_BYTES = 64
 # The stored size is doubted if the mean or the longest value is this many times a stored one.
-_DOUBTED_MEAN, _DOUBTED_LONGEST = 4, 64
+_MAX_MEAN_INFLATION = 4
+_MAX_LONGEST_INFLATION = 64
 # Rows to read at a time when measuring: many as dictionary indices, few as full text.
-_INDEX_ROWS, _TEXT_ROWS = 1 << 16, 128
-_MOST_IDLE_READERS = 16
+_INDEX_ROWS = 1 << 16
+_TEXT_ROWS = 128
+# A batch whose long rows lie together may be this many times the usual size.
+_MAX_BATCH_EXCESS = 2
 
 # Opens the file to be read page by page, with the given leaf columns as dictionaries.
-Opener = Callable[[list[str]], Any]
+Opener = Callable[[list[str]], pq.ParquetFile]
 
 
 @dataclass(frozen=True)
@@ -41,143 +45,90 @@ class GroupSize:
     batch_rows: int | None = None
 
 
-def measure_groups(metadata: Any, opener: Opener) -> list[GroupSize]:
+def leaves_of(metadata: pq.FileMetaData) -> list[pq.ColumnSchema]:
+    """Return the columns as they are stored: one for each innermost field of a nested type."""
+    return [metadata.schema.column(index) for index in range(metadata.num_columns)]
+
+
+def measure_groups(metadata: pq.FileMetaData, opener: Opener) -> list[GroupSize]:
     """Return the size of each row group. Only columns whose stored size is in doubt are read."""
-    leaves = list(metadata.schema)
-    texts = [at for at, leaf in enumerate(leaves) if leaf.physical_type == "BYTE_ARRAY"]
-    lists = [at for at, leaf in enumerate(leaves) if leaf.max_repetition_level]
-    row_bytes = sum(max(leaf.length, _CELL_BYTES) for leaf in leaves)
+    leaves = leaves_of(metadata)
+    text_columns = [
+        column for column, leaf in enumerate(leaves) if leaf.physical_type == "BYTE_ARRAY"
+    ]
+    list_columns = [column for column, leaf in enumerate(leaves) if leaf.max_repetition_level]
+    row_bytes = sum(max(leaf.length or 0, _CELL_BYTES) for leaf in leaves)
     sizes = []
-    for index in range(metadata.num_row_groups):
-        group = metadata.row_group(index)
-        n_items = sum(max(group.column(at).num_values - group.num_rows, 0) for at in lists)
+    for group_index in range(metadata.num_row_groups):
+        group = metadata.row_group(group_index)
+        n_items = sum(
+            max(group.column(column).num_values - group.num_rows, 0) for column in list_columns
+        )
         n_bytes = max(group.total_byte_size, group.num_rows * row_bytes + n_items * _CELL_BYTES)
-        chunks = [group.column(at) for at in texts]
-        text_bytes = _repeated_text_bytes(opener, index, chunks) if group.num_rows else None
+        column_chunks = [group.column(column) for column in text_columns]
+        text_bytes = (
+            _repeated_text_bytes(opener, group_index, column_chunks) if group.num_rows else None
+        )
         sizes.append(_group_size(group.num_rows, n_bytes, text_bytes))
     return sizes
 
 
-def _group_size(n_rows: int, n_bytes: int, text_bytes: NDArray[np.int64] | None) -> GroupSize:
+def _group_size(n_rows: int, n_bytes: int, text_bytes: IntArray | None) -> GroupSize:
     """Add each row's `text_bytes` to the footer's estimate, and choose the batches."""
     n_text_bytes = 0 if text_bytes is None else int(text_bytes.sum())
     total = n_bytes + n_text_bytes
-    is_mostly_text = n_text_bytes > _DOUBTED_MEAN * n_bytes
+    is_mostly_text = n_text_bytes > _MAX_MEAN_INFLATION * n_bytes
     if total <= (BATCH_BYTES if is_mostly_text else LARGEST_WHOLE_GROUP):
         return GroupSize(n_rows, total)
     batch_rows = max(n_rows * BATCH_BYTES // total, 1)
     while text_bytes is not None and batch_rows > 1:  # the long rows may lie together
         largest = np.add.reduceat(text_bytes, np.arange(0, len(text_bytes), batch_rows)).max()
-        if largest <= 2 * BATCH_BYTES:
+        if largest <= _MAX_BATCH_EXCESS * BATCH_BYTES:
             break
         batch_rows //= 2
     return GroupSize(n_rows, total, batch_rows)
 
 
-def _repeated_text_bytes(opener: Opener, group: int, chunks: list[Any]) -> NDArray[np.int64] | None:
+def _repeated_text_bytes(
+    opener: Opener, group: int, column_chunks: list[pq.ColumnChunkMetaData]
+) -> IntArray | None:
     """Return each row's bytes in the column chunks that hide their size, or None if none does."""
     total = None
-    for chunk in chunks:
+    for column_chunk in column_chunks:
         # Prefix encoding also shrinks repeats, and Arrow cannot read it as a dictionary.
-        is_prefixed = "DELTA_BYTE_ARRAY" in chunk.encodings
-        is_dictionary = any("DICTIONARY" in encoding for encoding in chunk.encodings)
+        is_prefixed = "DELTA_BYTE_ARRAY" in column_chunk.encodings
+        is_dictionary = any("DICTIONARY" in encoding for encoding in column_chunk.encodings)
         if not (is_prefixed or is_dictionary):
             continue
-        if chunk.total_uncompressed_size * chunk.num_values < BATCH_BYTES:
+        if column_chunk.total_uncompressed_size * column_chunk.num_values < BATCH_BYTES:
             continue  # small, even if the whole chunk is one value that every row has
-        columns = [chunk.path_in_schema]
+        columns = [column_chunk.path_in_schema]
         with opener([] if is_prefixed else columns) as reader:
             # The first rows bring the whole dictionary with them.
             first = next(reader.iter_batches(_TEXT_ROWS, [group], columns, use_threads=False), None)
-            if first is None or not _is_size_in_doubt(first, chunk):
+            if first is None or not _is_size_in_doubt(first, column_chunk):
                 continue
             n_rows = _TEXT_ROWS if is_prefixed else _INDEX_ROWS
             batches = reader.iter_batches(n_rows, [group], columns, use_threads=False)
-            found = np.concatenate([text_bytes_by_row(each.to_struct_array()) for each in batches])
-        total = found if total is None else total + found
+            row_bytes = np.concatenate(
+                [text_bytes_by_row(each.to_struct_array()) for each in batches]
+            )
+        total = row_bytes if total is None else total + row_bytes
     return total
 
 
-def _is_size_in_doubt(first_rows: pa.RecordBatch, chunk: Any) -> bool:
-    values = first_rows.to_struct_array()
+def _is_size_in_doubt(first_rows: pa.RecordBatch, column_chunk: pq.ColumnChunkMetaData) -> bool:
+    """Return whether the values are far longer than the stored size of their chunk suggests."""
+    values: Array = first_rows.to_struct_array()
     while values.type.num_fields or isinstance(values, pa.ExtensionArray):
-        values = _children(values)[-1]
+        values = child_arrays(values)[-1]
     if isinstance(values, pa.DictionaryArray):
         values = values.dictionary
     lengths = text_bytes_by_row(values)
     if lengths.max(initial=0) <= _SHORT_TEXT_BYTES:
         return False
-    stored = chunk.total_uncompressed_size / chunk.num_values
+    stored_bytes_per_value = column_chunk.total_uncompressed_size / column_chunk.num_values
     return bool(
-        lengths.mean() > _DOUBTED_MEAN * stored or lengths.max() > _DOUBTED_LONGEST * stored
+        lengths.mean() > _MAX_MEAN_INFLATION * stored_bytes_per_value
+        or lengths.max() > _MAX_LONGEST_INFLATION * stored_bytes_per_value
     )
-
-
-def _children(cells: pa.Array) -> list[pa.Array]:
-    if isinstance(cells, pa.ExtensionArray):
-        return [cells.storage]
-    return list(cells.flatten()) if isinstance(cells, pa.StructArray) else [cells.values]
-
-
-def text_bytes_by_row(cells: pa.Array) -> NDArray[np.int64]:
-    """Return how many bytes of text each cell has once dictionaries are spelled out."""
-    if isinstance(cells, pa.DictionaryArray):
-        lengths = np.append(text_bytes_by_row(cells.dictionary), 0)
-        return np.asarray(lengths[cells.indices.cast(pa.int64()).fill_null(-1).to_numpy()])
-    if isinstance(cells, pa.StructArray | pa.ExtensionArray):
-        return sum(map(text_bytes_by_row, _children(cells)), np.zeros(len(cells), np.int64))
-    if cells.type.num_fields:  # a list or a map
-        running = np.append(0, text_bytes_by_row(cells.values).cumsum())
-        if isinstance(cells, pa.FixedSizeListArray):
-            offsets = (cells.offset + np.arange(len(cells) + 1)) * cells.type.list_size
-            return np.asarray(np.diff(running[offsets]))
-        offsets = cells.offsets.to_numpy()
-        if isinstance(cells, pa.ListViewArray | pa.LargeListViewArray):
-            return np.asarray(running[offsets + cells.sizes.to_numpy()] - running[offsets])
-        return np.asarray(np.diff(running[offsets]))
-    if cells.type in (pa.string_view(), pa.binary_view()):
-        cells = cells.cast(pa.large_binary())
-    if cells.type not in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary()):
-        return np.zeros(len(cells), np.int64)
-    return np.asarray(pc.binary_length(cells).fill_null(0).to_numpy(), np.int64)
-
-
-@dataclass(frozen=True, eq=False)
-class _IdleReader:
-    group: Hashable
-    position: int
-    batches: Iterator[pa.RecordBatch]
-
-
-class BatchReaders:
-    """Gives any batch of a row group, although Arrow can only read one from its start.
-
-    A reader is kept where it stopped, so a pass over the batches in order decodes each once.
-    """
-
-    def __init__(self) -> None:
-        self._idle: deque[_IdleReader] = deque(maxlen=_MOST_IDLE_READERS)
-        self._lock = threading.Lock()  # threads take turns, or each would decode everything
-
-    def read(
-        self,
-        group: Hashable,
-        start: Callable[[], Iterator[pa.RecordBatch]],
-        position: int,
-        *,
-        is_last: bool,
-    ) -> pa.RecordBatch | None:
-        """Return a batch, or None if the group ends early. `start` begins a new reading."""
-        with self._lock:
-            behind = [each for each in self._idle if each.group == group]
-            behind = [each for each in behind if each.position <= position]
-            if behind:
-                reader = max(behind, key=lambda each: each.position)
-                self._idle.remove(reader)
-            else:
-                reader = _IdleReader(group, 0, start())
-            for _ in range(reader.position, position + 1):
-                batch = next(reader.batches, None)
-            if not is_last:
-                self._idle.append(_IdleReader(group, position + 1, reader.batches))
-            return batch

@@ -1,101 +1,120 @@
 """Open the user's inputs as one table, and notice if they change."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from types import TracebackType
-from typing import Any, Protocol
+from typing import Protocol, Self
 
 from cksmote_cli.errors import DataError, UsageError
+from cksmote_cli.mapper import Item, Result
 from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.redaction import public_address
-from cksmote_cli.tables.csv_source import open_csv
-from cksmote_cli.tables.inputs import InputFile, Spool, is_stream, list_files, recognise
-from cksmote_cli.tables.location import STANDARD_STREAM, Location, failing_as
+from cksmote_cli.tables.failures import changed_while_read, failing_as
+from cksmote_cli.tables.file_types import RecognisedFile, recognise
+from cksmote_cli.tables.inputs import list_files
+from cksmote_cli.tables.location import STANDARD_INPUT, STANDARD_STREAM, Location
+from cksmote_cli.tables.spool import make_seekable
 from cksmote_cli.tables.table import Table
 
 
-class Reader(Protocol):
+class Workers(Protocol):
     """Who reads the files: this machine's threads, or remote workers."""
 
     is_remote: bool
 
-    def map(self, task: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]: ...
+    def map(self, task: Callable[[Item], Result], items: Iterable[Item], /) -> Iterable[Result]: ...
 
     def check_reachable(self, location: Location) -> None: ...
 
 
 class Source:
-    """Use as a context manager, which removes temporary copies at its end."""
+    """The inputs of one run. As a context manager, it removes temporary copies at its end.
+
+    `locations` are the files, and the folders that they were found in.
+    """
 
     def __init__(self, addresses: list[str]) -> None:
         self.files, self._warnings = list_files(addresses)
         self.locations = [file.location for file in self.files]
         self.locations += [Location.parse(name) for name in addresses if name != STANDARD_STREAM]
-        self.name = (
-            self.files[0].name if addresses[0] == STANDARD_STREAM else public_address(addresses[0])
-        )
-        if len(addresses) > 1:
-            self.name += f" and {len(addresses) - 1:,} more"
-        self._stamps = {}
+        self.name = _table_name(addresses)
+        self._stamps: dict[Location, Hashable] = {}
         for file in self.files:
-            if not is_stream(file):
+            if not file.location.is_stream():
                 with failing_as(f"read {file.name}"):
                     self._stamps[file.location] = file.location.stamp()
         self._cleanup = ExitStack()
 
-    def open(self, options: ReadOptions, reader: Reader) -> Table:
-        mapper = reader.map
-        if not reader.is_remote:
-            ready: Iterable[InputFile] = map(Spool(self._cleanup).ready, self.files)
-        elif any(map(is_stream, self.files)):
+    def open(self, options: ReadOptions, workers: Workers) -> Table:
+        """Return the table that the files hold together. Empty files are left out."""
+        parts = [part for part in self._recognise_files(workers) if part.file.size]
+        if not parts:
+            raise DataError(f"{self.name} is empty.")
+        for part in parts[1:]:
+            _check_alike(parts[0], part)
+        files = [part.file for part in parts]
+        table = parts[0].format.open(self.name, files, options, workers.map)
+        description = dict(table.description)
+        if len(files) > 1:
+            description["parts"] = str(len(files))
+        return replace(
+            table,
+            format=parts[0].format,
+            description=description,
+            warnings=(*self._warnings, *table.warnings),
+        )
+
+    def check_unchanged(self) -> None:
+        """Raise `DataError` if a file has changed since it was listed."""
+        for location, stamp in self._stamps.items():
+            try:
+                is_unchanged = location.stamp() == stamp
+            except OSError:
+                is_unchanged = False
+            if not is_unchanged:
+                raise changed_while_read(location.name)
+
+    def _recognise_files(self, workers: Workers) -> Iterable[RecognisedFile]:
+        """Return each file with its format. For remote workers, nothing is copied here."""
+        if not workers.is_remote:
+            return [make_seekable(file, self._cleanup) for file in self.files]
+        if any(file.location.is_stream() for file in self.files):
             raise UsageError(
                 "Workers cannot read a pipe. Give --scheduler a file they can all see."
             )
-        else:  # nothing is copied to this machine
-            reader.check_reachable(self.files[0].location)
-            ready = mapper(recognise, self.files)
-        files = [file for file in ready if file.size]
-        if not files:
-            raise DataError(f"{self.name} is empty.")
-        _check_alike(files)
-        if files[0].is_parquet:
-            from cksmote_cli.tables.parquet_source import open_parquet
+        workers.check_reachable(self.files[0].location)
+        return workers.map(recognise, self.files)
 
-            table: Table = open_parquet(self.name, files, mapper)
-        else:
-            table = open_csv(self.name, files, options, mapper)
-        if len(files) > 1:
-            table = replace(table, description=table.description | {"parts": str(len(files))})
-        return replace(table, warnings=(*self._warnings, *table.warnings))
-
-    def check_unchanged(self) -> None:
-        for location, stamp in self._stamps.items():
-            try:
-                unchanged = location.stamp() == stamp
-            except OSError:
-                unchanged = False
-            if not unchanged:
-                raise DataError(f"{location.name} changed while it was being read. Run again.")
-
-    def __enter__(self) -> "Source":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+        self,
+        error_type: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
     ) -> None:
         self._cleanup.close()
         if isinstance(error, DataError):
             self.check_unchanged()  # a half-written file looks ragged; name the real cause
 
 
-def _check_alike(files: list[InputFile]) -> None:
-    first = files[0]
-    for file in files:
-        if file.is_parquet != first.is_parquet:
-            parquet, other = (file, first) if file.is_parquet else (first, file)
-            raise DataError(
-                f"{parquet.name} is Parquet and {other.name} is not. Parts share one format."
-            )
-        if [key for key, _ in file.partition] != [key for key, _ in first.partition]:
-            raise DataError(f"{file.name} lies under other key=value folders than {first.name}.")
+def _table_name(addresses: list[str]) -> str:
+    first, *others = addresses
+    name = STANDARD_INPUT.name if first == STANDARD_STREAM else public_address(first)
+    return f"{name} and {len(others):,} more" if others else name
+
+
+def _check_alike(first: RecognisedFile, part: RecognisedFile) -> None:
+    if part.format.name != first.format.name:
+        # Only a signature shows for certain what a file is.
+        known, other = (first, part) if first.format.signature else (part, first)
+        raise DataError(
+            f"{known.file.name} is {known.format.name} and {other.file.name} is not. "
+            "Parts share one format."
+        )
+    if part.file.partition_keys != first.file.partition_keys:
+        raise DataError(
+            f"{part.file.name} lies under other key=value folders than {first.file.name}."
+        )

@@ -3,58 +3,90 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-import numpy as np
 import pyarrow as pa
 
+from cksmote_cli.array_types import IntArray
 from cksmote_cli.columns.names import argument_for, find_column
+from cksmote_cli.errors import DataError
 
+if TYPE_CHECKING:
+    from cksmote_cli.tables.format import TableFormat
+    from cksmote_cli.tables.input_file import InputFile
+
+# Far above real use, and low enough to refuse a file that is not a table before memory runs out.
+MAX_COLUMNS = 10_000
 # Large enough to hide the cost of a task, small enough that a few fit any memory.
 PIECE_BYTES = 4 << 20
-# A wide table gets larger pieces, because each column of a piece has a fixed cost.
-_PIECE_BYTES_PER_COLUMN = 16 << 10
-
-
-def piece_bytes(n_columns: int) -> int:
-    return PIECE_BYTES * min(max(1, n_columns * _PIECE_BYTES_PER_COLUMN // (4 << 20)), 8)
+# Each column of a piece has a fixed cost, so a piece grows by `PIECE_BYTES` for this many...
+_COLUMNS_PER_PIECE_STEP = 256
+# ...up to this many times its usual size.
+_MAX_PIECE_STEPS = 8
 
 
 @dataclass(frozen=True)
 class Rows:
-    """The data rows of a piece. In a CSV piece, `records` says which record each row is."""
+    """The data rows of a piece.
+
+    Attributes:
+        skipped: How many of the piece's lines are not data, by reason.
+        records: Which of the piece's records each row is, in a format whose bytes can be copied.
+    """
 
     cells: pa.RecordBatch
     skipped: Counter[str] = field(default_factory=Counter)
-    records: np.ndarray | None = None
+    records: IntArray | None = None
 
 
 class Piece(Protocol):
+    """A stored range of a file, which can be read on any thread or machine."""
+
+    @property
+    def file(self) -> "InputFile | None":
+        """The file that holds the piece, or None if it is in memory."""
+
     def read(self) -> Rows: ...
 
 
 @dataclass(frozen=True)
 class Table:
-    """`schema` has unique names. `given_names` are the file's own: None without a header.
+    """An opened table. Its rows are in its pieces.
 
-    `untyped` cells are text as typed into a CSV file, which may well spell numbers.
-    `largest_piece` is in bytes, where the file and not `piece_bytes` decides it.
-    `notes` and `warnings` are what opening the table has to tell the user.
+    Attributes:
+        schema: The columns, under unique names.
+        given_names: The file's own names, or None if it has no header.
+        format: The format of its files, which `Source` sets. None for a table in memory.
+        index_columns: The columns that hold a pandas index.
+        partition_columns: The columns that come from `key=value` folders.
+        largest_piece: In bytes, where the file and not `piece_bytes` decides it.
+        description: How the table is stored, for the report.
+        notes, warnings: What opening the table has to tell the user.
+        is_comma_delimited: Whether commas separate the cells, and so are unlikely decimal marks.
     """
 
     name: str
     schema: pa.Schema
     pieces: Sequence[Piece]
     given_names: list[str] | None = None
-    untyped: bool = False
+    format: "TableFormat | None" = None
     index_columns: frozenset[int] = frozenset()
     partition_columns: frozenset[int] = frozenset()
     largest_piece: int = 0
     description: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    extension: str = ".parquet"
     is_comma_delimited: bool = False
+
+    @property
+    def untyped(self) -> bool:
+        """Whether every cell is text, which may well spell a number."""
+        return self.format is not None and not self.format.stores_types
+
+    @property
+    def extension(self) -> str:
+        """The usual ending of a file in the table's format."""
+        return self.format.extensions[0] if self.format else ""
 
     def column_index(self, name: str | int, flag: str) -> int:
         """Return the column that the user means with `flag`, or raise `UsageError`."""
@@ -67,17 +99,32 @@ class Table:
         return argument_for(index, self.schema.names, self.given_names)
 
 
+def piece_bytes(n_columns: int) -> int:
+    """Return the size to aim at for the pieces of a table of this width."""
+    n_steps = max(1, n_columns // _COLUMNS_PER_PIECE_STEP)
+    return PIECE_BYTES * min(n_steps, _MAX_PIECE_STEPS)
+
+
+def check_width(file_name: str, n_columns: int) -> None:
+    """Raise `DataError` if a file has too many columns."""
+    if n_columns > MAX_COLUMNS:
+        raise DataError(f"{file_name} has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}.")
+
+
 def unique_names(names: Sequence[str]) -> list[str]:
-    """An empty name becomes `column3`, after its place; a second `x` becomes `x.1`."""
-    taken, unique = set(names), []
-    seen: Counter[str] = Counter()
-    for place, given in enumerate(names, 1):
-        name = stem = given if given.strip() else f"column{place}"
-        while (seen[stem] or stem != given) and name in taken:
-            seen[stem] = max(seen[stem], 1)
-            name = f"{stem}.{seen[stem]}"
-            seen[stem] += name in taken
-        seen[stem] += 1
+    """Return distinct names: an empty third one becomes `column3`, and a second `x` is `x.1`."""
+    taken = set(names)
+    n_uses: Counter[str] = Counter()
+    unique = []
+    for position, given in enumerate(names, 1):
+        stem = given if given.strip() else f"column{position}"
+        name = stem
+        keeps_own_name = stem == given and not n_uses[stem]
+        if stem in taken and not keeps_own_name:
+            n_uses[stem] = max(n_uses[stem], 1)
+            while (name := f"{stem}.{n_uses[stem]}") in taken:
+                n_uses[stem] += 1
+        n_uses[stem] += 1
         taken.add(name)
         unique.append(name)
     return unique

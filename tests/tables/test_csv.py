@@ -12,9 +12,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from cksmote_cli.tables import records
-from cksmote_cli.tables.dialect import Dialect
+from cksmote_cli.tables.csv import records
+from cksmote_cli.tables.csv.dialect import Dialect
 from tests.samples import floats, load, mixed, read, save, write
 
 TABLE = mixed(150).replace({"plus": "très bien", "pro": "señor café"})
@@ -102,58 +104,50 @@ def test_the_output_starts_with_the_input_and_reads_back(cksmote, saved):
     assert after["pinned_roles"] == before["pinned_roles"]
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_pandas_reads_a_generated_dialect_back(cksmote, tiny_chunks, seed):
-    rng = np.random.default_rng(seed)
-    texts = [
-        "plain",
-        "a,b",
-        "c;d|e",
-        'say "hi"',
-        "two\nlines",
-        "cr\r\nlf",
-        "tab\there",
-        "ünï",
-        "it's",
-        "x y",
-        "NA",
-    ]
-    table = mixed(80, seed).assign(note=rng.choice(texts, 80), flag=rng.random(80) < 0.5)
-    table.loc[rng.integers(0, 80, 5), "income"] = np.nan
-    options = {
-        "sep": rng.choice(list(",;\t|")),
-        "encoding": rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-        "decimal": rng.choice(list(".,")),
+TEXTS = ["plain", "a,b", "c;d|e", 'say "hi"', "two\nlines", "cr\r\nlf", "tab\there", "ünï"]
+TEXTS += ["it's", "x y", "NA"]
+PANDAS_DIALECTS = st.fixed_dictionaries(
+    {
+        "sep": st.sampled_from(",;\t|"),
+        "encoding": st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+        "decimal": st.sampled_from(".,"),
     }
-    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
-    save(table, quoting=int(quoting), lineterminator=str(rng.choice(["\n", "\r\n"])), **options)
-    tiny_chunks(int(rng.integers(200, 2000)))
-    cksmote.ok(
-        rng.choice(["ck-smote", "kmeans-smote"]),
-        "in.csv",
-        "-l",
-        "churn",
-        "-o",
-        "out.csv",
-        "--synthetic-column",
-        "new",
-    )
+)
+
+
+@settings(max_examples=40)
+@given(
+    options=PANDAS_DIALECTS,
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
+    line_end=st.sampled_from(["\n", "\r\n"]),
+    piece_bytes=st.integers(200, 2000),
+    command=st.sampled_from(["ck-smote", "kmeans-smote"]),
+    seed=st.integers(0, 100),
+)
+def test_pandas_reads_a_generated_dialect_back(
+    cksmote, tiny_chunks, options, quoting, line_end, piece_bytes, command, seed
+):
+    rng = np.random.default_rng(seed)
+    table = mixed(80, seed).assign(note=rng.choice(TEXTS, 80), flag=rng.random(80) < 0.5)
+    table.loc[rng.integers(0, 80, 5), "income"] = np.nan
+    save(table, quoting=quoting, lineterminator=line_end, **options)
+    tiny_chunks(piece_bytes)
+    cksmote.ok(command, "in.csv", "-l", "churn", "-o", "out.csv", "--synthetic-column", "new")
     before, after = load("in.csv", **options), load("out.csv", **options)
     pd.testing.assert_frame_equal(after[:80].drop(columns="new"), before)
     assert after.new.tolist() == [0] * 80 + [1] * 48
     assert set(after.note.dropna()) == set(before.note.dropna())
 
 
-def mangled(seed):
-    rng = np.random.default_rng(seed)
-    data = bytearray(
-        spelled(quoting=int(rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC]))).encode()
-    )
-    for _ in range(rng.integers(1, 4)):
-        at = rng.integers(len(data))
-        data[at : at + rng.integers(0, 3)] = rng.choice(
-            list(b'",\n\r\0\xff; 9'), rng.integers(0, 3)
-        ).tolist()
+@st.composite
+def mangled(draw):
+    """A clean file in which a few bytes are removed, added or replaced."""
+    quoting = draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC]))
+    data = bytearray(spelled(quoting=quoting).encode())
+    for _ in range(draw(st.integers(1, 3))):
+        start = draw(st.integers(0, len(data) - 1))
+        stop = start + draw(st.integers(0, 2))
+        data[start:stop] = draw(st.lists(st.sampled_from(b'",\n\r\0\xff; 9'), max_size=2))
     return bytes(data)
 
 
@@ -166,35 +160,36 @@ def is_well_formed(data):
     return {len(row) for row in rows if row} == {6}
 
 
-@pytest.mark.parametrize("first_seed", range(0, 150, 30))
-def test_mangled_bytes_give_an_error_or_lose_no_row(cksmote, first_seed):
-    n_read = 0
-    for seed in range(first_seed, first_seed + 30):
-        data = mangled(seed)
-        result = cksmote(
-            "ck-smote", write(data), "-l", "churn", "-o", "out.csv", "--report", "r.json"
-        )
+def test_mangled_bytes_give_an_error_or_lose_no_row(cksmote):
+    files_read = set()
+
+    @settings(max_examples=150)
+    @given(mangled())
+    def check(data):
+        flags = ["-l", "churn", "-o", "out.csv", "--report", "r.json"]
+        result = cksmote("ck-smote", write(data), *flags)
         if result.code:
             assert result.err.startswith("Error: ")
             # Damage inside a cell may spoil the label's name or a column, but not the reading.
-            assert not (is_well_formed(data) and ", line " in result.err), seed
+            assert not (is_well_formed(data) and ", line " in result.err)
         else:
-            assert read("out.csv").startswith(data.rstrip()), seed
-            assert json.loads(read("r.json"))["table"]["rows"] == 150, seed
-            n_read += 1
-    assert n_read >= 5
+            assert read("out.csv").startswith(data.rstrip())
+            assert json.loads(read("r.json"))["table"]["rows"] == 150
+            files_read.add(data)
+
+    check()
+    assert len(files_read) >= 25  # a tool that refused everything would lose no row either
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_record_ends_match_pythons_csv_reader(monkeypatch, seed):
+@given(st.lists(st.sampled_from('""",,\naa'), min_size=100, max_size=300).map("".join))
+def test_record_ends_match_pythons_csv_reader(monkeypatch, text):
     monkeypatch.setattr(records, "_TAIL_UNITS", 40)
-    text = "".join(np.random.default_rng(seed).choice(list('""",,\naa'), 300))
     lines = io.StringIO(text, newline="").readlines()
     reader = csv.reader(lines)
     expected = [len("".join(lines[: reader.line_num])) for _ in reader]
     dialect = Dialect()
     assert records.record_bounds(dialect.units(text.encode()), dialect)[1].tolist() == expected
-    assert records.whole_records(text.encode(), dialect) == max(expected[:-1], default=0)
+    assert records.whole_record_bytes(text.encode(), dialect) == max(expected[:-1], default=0)
 
 
 def test_new_rows_are_quoted_as_the_old_ones_are(cksmote):

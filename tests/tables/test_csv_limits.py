@@ -39,7 +39,7 @@ def test_blank_lines_are_counted_in_little_memory(cksmote, place):
 
 @pytest.mark.parametrize("delimiter", [",", "\t", " "])
 def test_millions_of_columns_are_refused_before_any_line_is_split(cksmote, monkeypatch, delimiter):
-    monkeypatch.delattr("cksmote_cli.tables.dialect.Dialect.split_lines")
+    monkeypatch.delattr("cksmote_cli.tables.csv.dialect.Dialect.split_lines")
     write((f"1{delimiter}" * 2_000_000 + "a\n") * 3)
     assert "2,000,001 columns" in cksmote.fails("inspect", "in.csv")
 

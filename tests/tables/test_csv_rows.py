@@ -160,7 +160,7 @@ def test_a_last_row_without_the_sums_is_data(cksmote, last):
 
 
 def test_an_ordinary_last_row_costs_no_extra_pass(cksmote, monkeypatch):
-    monkeypatch.delattr("cksmote_cli.tables.totals.holds_sums")
+    monkeypatch.delattr("cksmote_cli.tables.csv.totals.holds_sums")
     assert table_of(cksmote, HEADER + body())["rows"] == 60
 
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from cksmote_cli.tables import repeated_text, row_groups
+from cksmote_cli.tables import row_groups
+from cksmote_cli.tables.parquet import repeated_text
 from tests.samples import floats, read
 from tests.tables.test_parquet import NUMBERS, OTHERS, with_column
 

@@ -1,45 +1,75 @@
 """Where the tables of a run go."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from cksmote_cli.errors import UsageError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.files import WriteOptions
 from cksmote_cli.pipeline.dataset import Dataset
-from cksmote_cli.pipeline.write.layout import FileKind
+from cksmote_cli.tables.file_types import OutputType
+from cksmote_cli.tables.format import OutputSpec, Writer
+from cksmote_cli.tables.location import STANDARD_STREAM
+from cksmote_cli.tables.output_folder import part_extension
 from cksmote_cli.tables.outputs import Output, Outputs
+from cksmote_cli.tables.table import Table
 
 
 @dataclass(frozen=True)
-class Target:
+class Sink:
+    """An output with its writer. If it is a folder, its parts end in `part_extension`."""
+
     output: Output
-    kind: FileKind
+    writer: Writer[Any]
+    part_extension: str
+
+
+@dataclass(frozen=True)
+class Destination:
+    """An output that is known to be writable, and the type of file that was asked for."""
+
+    output: Output
+    output_type: OutputType
+
+    @classmethod
+    def claim(cls, outputs: Outputs, address: str, format_name: str | None) -> "Destination":
+        output = outputs.claim(address, may_be_folder=True)
+        return cls(output, OutputType.of(output.target.name, format_name))
+
+    def stores_types(self, source: Table) -> bool:
+        """Return whether the rows of `source` would go to a format with typed columns."""
+        return self.output_type.format_for(source).stores_types
+
+    def sink(self, spec: OutputSpec) -> Sink:
+        """Return the output with a writer, or raise `DataError` if it cannot hold a column."""
+        table_format = self.output_type.format_for(spec.source)
+        suffixes = self.output_type.suffixes
+        return Sink(
+            output=self.output,
+            writer=table_format.writer(spec, suffixes),
+            part_extension=part_extension(table_format, suffixes.compression),
+        )
 
 
 @dataclass(frozen=True)
 class Destinations:
-    """Where the tables of a run go, each known to be writable."""
+    """The tables that a run writes. `synthetic_column` names the column that marks new rows."""
 
-    main: Target
-    test: Target | None
-    provenance: Target | None
+    main: Destination
+    test: Destination | None
+    provenance: Destination | None
     synthetic_column: str | None
 
     @classmethod
     def claim(cls, outputs: Outputs, options: WriteOptions) -> "Destinations":
-        def target(address: str, *, follows_flag: bool = True) -> Target:
-            output = outputs.claim(address, may_be_folder=True)
-            return Target(
-                output,
-                FileKind.of(output.target.name, options.output_format if follows_flag else None),
-            )
-
-        return cls(
-            target(options.output or "-"),
-            target(options.test_output) if options.test_output else None,
-            target(options.provenance, follows_flag=False) if options.provenance else None,
-            options.synthetic_column,
-        )
+        """Claim each output that the options name. `--output-format` is not for the provenance."""
+        main = Destination.claim(outputs, options.output or STANDARD_STREAM, options.output_format)
+        test = provenance = None
+        if options.test_output:
+            test = Destination.claim(outputs, options.test_output, options.output_format)
+        if options.provenance:
+            provenance = Destination.claim(outputs, options.provenance, format_name=None)
+        return cls(main, test, provenance, options.synthetic_column)
 
     @property
     def main_name(self) -> str:
@@ -47,15 +77,20 @@ class Destinations:
 
     @property
     def outputs(self) -> list[Output]:
-        return [target.output for target in (self.main, self.test, self.provenance) if target]
+        return [each.output for each in (self.main, self.test, self.provenance) if each]
+
+    @property
+    def for_input_rows(self) -> list[Destination]:
+        """The destinations that get the input's columns."""
+        return [each for each in (self.main, self.test) if each]
 
     def check(self, dataset: Dataset) -> None:
         """Refuse, before the work starts, what could not be written at its end."""
-        table, flag = dataset.table, self.synthetic_column
-        if flag is not None and (not flag.strip() or flag in table.schema.names):
-            raise UsageError(f"--synthetic-column needs a new name, not {quoted(flag)}.")
-        for target in filter(None, (self.main, self.test, self.provenance)):
-            if target.output.is_folder and target.output.draft:
-                dataset.executor.check_reachable(target.output.draft)
-            if target is not self.provenance and not target.kind.is_parquet(table):
-                target.kind.fresh_format(table.schema)
+        table, name = dataset.table, self.synthetic_column
+        if name is not None and (not name.strip() or name in table.schema.names):
+            raise UsageError(f"--synthetic-column needs a new name, not {quoted(name)}.")
+        for output in self.outputs:
+            if output.is_folder and output.draft:
+                dataset.executor.check_reachable(output.draft)
+        for destination in self.for_input_rows:
+            destination.sink(OutputSpec(table.schema, source=table))

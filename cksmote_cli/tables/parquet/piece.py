@@ -9,30 +9,32 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cksmote_cli.arrays import as_batch, is_text
+from cksmote_cli.arrow_types import Array
 from cksmote_cli.errors import DataError
-from cksmote_cli.tables.inputs import InputFile
-from cksmote_cli.tables.location import failing_as
-from cksmote_cli.tables.row_groups import BatchReaders
+from cksmote_cli.tables.failures import failing_as
+from cksmote_cli.tables.input_file import InputFile
+from cksmote_cli.tables.parquet.batch_readers import BatchReaders
 from cksmote_cli.tables.table import Rows
 
 # Without a buffer, Arrow loads a column's whole chunk before it decodes a page.
-_LOCAL_BUFFER_BYTES, _STORE_BUFFER_BYTES = 1 << 16, 1 << 20
+_LOCAL_BUFFER_BYTES = 1 << 16
+_STORE_BUFFER_BYTES = 1 << 20
 # One for each process, because a cluster's workers get each piece afresh.
 _READERS = BatchReaders()
 
 
-def open_whole(file: InputFile, int96_unit: str) -> Any:
+def open_whole(file: InputFile, int96_unit: str) -> pq.ParquetFile:
     """Open a file to read whole row groups."""
-    return _open(file, int96_unit, pre_buffer=file.location.uri is not None)
+    return _open(file, int96_unit, pre_buffer=not file.location.is_local)
 
 
-def open_by_page(file: InputFile, int96_unit: str, **options: Any) -> Any:
+def open_by_page(file: InputFile, int96_unit: str, **options: Any) -> pq.ParquetFile:
     """Open a file to read a few rows at a time."""
-    n_bytes = _LOCAL_BUFFER_BYTES if file.location.uri is None else _STORE_BUFFER_BYTES
+    n_bytes = _LOCAL_BUFFER_BYTES if file.location.is_local else _STORE_BUFFER_BYTES
     return _open(file, int96_unit, pre_buffer=False, buffer_size=n_bytes, **options)
 
 
-def _open(file: InputFile, int96_unit: str, **options: Any) -> Any:
+def _open(file: InputFile, int96_unit: str, **options: Any) -> pq.ParquetFile:
     return pq.ParquetFile(
         file.location.open_input(),
         coerce_int96_timestamp_unit=int96_unit,
@@ -53,7 +55,12 @@ class Batch:
 
 @dataclass(frozen=True)
 class ParquetPiece:
-    """`dictionaries` has, by column, the values of text that is held as indices into them."""
+    """Some row groups of a file, or with `batch`, a part of one.
+
+    Attributes:
+        n_bytes: The size in memory.
+        dictionaries: For each column of long, repeated text, the table's distinct values.
+    """
 
     file: InputFile
     row_groups: list[int]
@@ -62,9 +69,24 @@ class ParquetPiece:
     schema: pa.Schema
     int96_unit: str
     batch: Batch | None = None
-    dictionaries: dict[int, pa.Array] = field(default_factory=dict, repr=False)
+    dictionaries: dict[int, Array] = field(default_factory=dict, repr=False)
 
     def read(self) -> Rows:
+        stored = self._checked_cells()
+        folder_columns = [
+            pa.repeat(pa.scalar(value, pa.string()).cast(self.schema.field(key).type), len(stored))
+            for key, value in self.file.partition
+            if key not in stored.schema.names
+        ]
+        cells = pa.RecordBatch.from_arrays(stored.columns + folder_columns, schema=self.schema)
+        for index, values in self.dictionaries.items():
+            indices = pc.index_in(cells.column(index), values)
+            column = pa.DictionaryArray.from_arrays(indices, values)
+            cells = cells.set_column(index, self.schema.field(index).with_type(column.type), column)
+        return Rows(cells)
+
+    def _checked_cells(self) -> pa.RecordBatch:
+        """Return the stored cells, or raise `DataError` if they are damaged."""
         with failing_as(f"read {self.file.name}"):
             cells = self._stored_cells()
             if cells is None or any(len(column) != self.n_rows for column in cells.columns):
@@ -74,19 +96,11 @@ class ParquetPiece:
                 )
             for column in cells.columns:
                 column.validate(full=is_text(column.type))  # damaged text would fail much later
-        folders = [
-            pa.repeat(pa.scalar(value, pa.string()).cast(self.schema.field(key).type), len(cells))
-            for key, value in self.file.partition
-            if key not in cells.schema.names
-        ]
-        cells = pa.RecordBatch.from_arrays(cells.columns + folders, schema=self.schema)
-        for at, values in self.dictionaries.items():
-            indexed = pa.DictionaryArray.from_arrays(pc.index_in(cells.column(at), values), values)
-            cells = cells.set_column(at, self.schema.field(at).with_type(indexed.type), indexed)
-        return Rows(cells)
+        return cells
 
     def _stored_cells(self) -> pa.RecordBatch | None:
-        if (batch := self.batch) is None:
+        batch = self.batch
+        if batch is None:
             with open_whole(self.file, self.int96_unit) as reader:
                 return as_batch(reader.read_row_groups(self.row_groups))
 

@@ -11,8 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.arrays import is_foreign
+from cksmote_cli.arrow_types import Array
 from cksmote_cli.mapper import Mapper
-from cksmote_cli.tables.parquet_piece import ParquetPiece
+from cksmote_cli.tables.parquet.piece import ParquetPiece
+from cksmote_cli.tables.text_size import TEXT_TYPES
 
 # The search is a pass of its own, so it is only for a table that is this large in memory, with
 # rows this long, and this many times the size of its files.
@@ -21,10 +23,9 @@ _LONG_ROW_BYTES = 256
 _INFLATION = 16
 # A column qualifies if its cells are this long on average, and repeat this often.
 _LONG_CELL_BYTES = 128
-_REPEATS = 2
+_MIN_REPEATS = 2
 # The search gives up on a column when its distinct values take more than this.
-_MOST_DICTIONARY_BYTES = 64 << 20
-_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+_MAX_DICTIONARY_BYTES = 64 << 20
 
 
 def with_shared_dictionaries(pieces: list[ParquetPiece], mapper: Mapper) -> list[ParquetPiece]:
@@ -36,35 +37,38 @@ def with_shared_dictionaries(pieces: list[ParquetPiece], mapper: Mapper) -> list
         return pieces
     schema = pieces[0].schema
     distinct: dict[int, set[str | bytes]] = {
-        at: set()
-        for at, field in enumerate(schema)
-        if field.type in _TEXT_TYPES and not is_foreign(field)
+        index: set()
+        for index, field in enumerate(schema)
+        if field.type in TEXT_TYPES and not is_foreign(field)
     }
     if not distinct:
         return pieces
-    total_bytes, distinct_bytes = dict.fromkeys(distinct, 0), dict.fromkeys(distinct, 0)
-    for found in mapper(partial(_distinct_values, list(distinct)), pieces):
-        for at in list(distinct):
-            values, n_column_bytes = found[at]
-            new_values = set(values.to_pylist()) - distinct[at]
-            distinct[at] |= new_values
-            total_bytes[at] += n_column_bytes
-            distinct_bytes[at] += sum(map(len, new_values))
-            if distinct_bytes[at] > _MOST_DICTIONARY_BYTES:
-                del distinct[at]
+    total_bytes = dict.fromkeys(distinct, 0)
+    distinct_bytes = dict.fromkeys(distinct, 0)
+    for piece_values in mapper(partial(_distinct_values, list(distinct)), pieces):
+        for index in list(distinct):
+            values, n_column_bytes = piece_values[index]
+            new_values = {value.as_py() for value in values} - distinct[index]
+            distinct[index] |= new_values
+            total_bytes[index] += n_column_bytes
+            distinct_bytes[index] += sum(map(len, new_values))
+            if distinct_bytes[index] > _MAX_DICTIONARY_BYTES:
+                del distinct[index]
         if not distinct:
             return pieces
     dictionaries = {
-        at: pa.array(sorted(values), schema.field(at).type)
-        for at, values in distinct.items()
-        if total_bytes[at] >= max(_LONG_CELL_BYTES * n_rows, _REPEATS * distinct_bytes[at])
+        index: pa.array(sorted(values), schema.field(index).type)
+        for index, values in distinct.items()
+        if total_bytes[index]
+        >= max(_LONG_CELL_BYTES * n_rows, _MIN_REPEATS * distinct_bytes[index])
     }
     return [replace(piece, dictionaries=dictionaries) for piece in pieces]
 
 
-def _distinct_values(columns: list[int], piece: ParquetPiece) -> dict[int, tuple[pa.Array, int]]:
+def _distinct_values(columns: list[int], piece: ParquetPiece) -> dict[int, tuple[Array, int]]:
     """Return each column's distinct values in the piece, and its size in bytes."""
     cells = piece.read().cells
     return {
-        at: (pc.unique(cells.column(at)).drop_null(), cells.column(at).nbytes) for at in columns
+        index: (pc.unique(cells.column(index)).drop_null(), cells.column(index).nbytes)
+        for index in columns
     }

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from cksmote_cli.columns.grammar import is_missing, is_number, parse_number
 
-# A column's kind is judged on its last rows in the sample, which lie well below any title.
-_TYPED_ROWS = 40
+# A column's type is judged on its last rows in the sample, which lie well below any title.
+_JUDGED_ROWS = 40
 # A column holds numbers if more than this share of its cells do; the rest may be dirt.
 _NUMBER_SHARE = 0.6
 # A column is categorical if its values occur this often on average.
@@ -17,15 +17,17 @@ _ROWS_PER_CATEGORY = 4
 # A column has a pattern, such as A17 or a date, if this share of its cells follow it.
 _PATTERN_SHARE = 0.8
 # A row that makes up this share of at least this many rows is data, not a repeated header.
-_COMMON_ROW_SHARE, _MIN_ROWS_FOR_COMMON = 0.25, 20
+_COMMON_ROW_SHARE = 0.25
+_MIN_ROWS_FOR_COMMON = 20
 # Measurements beyond an instrument's range are written like <0.5, and debts like (5).
 _AROUND_NUMBERS = "<>≤≥=~() "
-_LETTERS, _DIGITS = re.compile(r"[^\W\d]+"), re.compile(r"\d+")
+_LETTERS = re.compile(r"[^\W\d]+")
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
 class Clues:
-    """How many of a row's cells say what. Missing cells say nothing.
+    """Counts of a row's filled cells, by how they compare with their columns.
 
     Attributes:
         numbers: Numbers in number columns.
@@ -41,6 +43,7 @@ class Clues:
 
     @property
     def for_data(self) -> int:
+        """The number of cells that suggest a data row."""
         return self.numbers + self.familiar
 
 
@@ -50,8 +53,10 @@ class ColumnSample:
     def __init__(self, cells: Sequence[str]) -> None:
         self._cells = cells
         # The first row may be the header, so it has no say unless it is the only one.
-        self._typed = [cell for cell in (cells[1:] or cells)[-_TYPED_ROWS:] if not is_missing(cell)]
-        self.is_numeric = sum(map(is_number, self._typed)) > _NUMBER_SHARE * len(self._typed)
+        self._judged = [
+            cell for cell in (cells[1:] or cells)[-_JUDGED_ROWS:] if not is_missing(cell)
+        ]
+        self.is_numeric = sum(map(is_number, self._judged)) > _NUMBER_SHARE * len(self._judged)
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -64,26 +69,26 @@ class ColumnSample:
     @property
     def has_phrases(self) -> bool:
         """Whether a cell of several words would be at home in the column."""
-        has_pattern = any(map(self.has_pattern_of, self._typed))
-        return not has_pattern and any(" " in cell for cell in self._typed)
+        has_pattern = any(map(self.has_pattern_of, self._judged))
+        return not has_pattern and any(" " in cell for cell in self._judged)
 
     @cached_property
     def _patterns(self) -> Counter[str]:
-        return Counter(map(_pattern, self._typed))
+        return Counter(map(_pattern, self._judged))
 
     def has_pattern_of(self, cell: str) -> bool:
         """Return whether `cell` mixes digits and text as nearly all of the column does."""
-        if len(self._typed) < 2 or not _DIGITS.search(cell):
+        if len(self._judged) < 2 or not _DIGITS.search(cell):
             return False
-        return self._patterns[_pattern(cell)] >= _PATTERN_SHARE * len(self._typed)
+        return self._patterns[_pattern(cell)] >= _PATTERN_SHARE * len(self._judged)
 
     def is_far_from(self, cell: str) -> bool:
         """Return whether the number `cell` is well outside the column, or alone in being whole."""
-        parsed = (_value(other) for other in self._typed)
+        parsed = (_value(other) for other in self._judged)
         values, value = [other for other in parsed if other is not None], _value(cell)
         if value is None or len(set(values)) < 2:
             return False
-        if cell.isdigit() and not any(other.lstrip("-").isdigit() for other in self._typed):
+        if cell.isdigit() and not any(other.lstrip("-").isdigit() for other in self._judged):
             return True
         span = max(values) - min(values)
         return not min(values) - span < value < max(values) + span
@@ -109,17 +114,17 @@ class TableSample:
         n_own = self.copies_of(row)
         if self.n_rows > _MIN_ROWS_FOR_COMMON and n_own > _COMMON_ROW_SHARE * self.n_rows:
             n_own = 0
-        found: Counter[str] = Counter()
+        counts: Counter[str] = Counter()
         for cell, column in zip(row, self.columns, strict=True):
             if is_missing(cell):
                 continue
             if column.is_numeric:
-                found["numbers" if is_number(cell.strip(_AROUND_NUMBERS)) else "words"] += 1
+                counts["numbers" if is_number(cell.strip(_AROUND_NUMBERS)) else "words"] += 1
             elif column.counts[cell.casefold()] > n_own or column.has_pattern_of(cell):
-                found["familiar"] += 1
+                counts["familiar"] += 1
             elif column.is_categorical:
-                found["unfamiliar"] += 1
-        return Clues(**found)
+                counts["unfamiliar"] += 1
+        return Clues(**counts)
 
 
 def _pattern(cell: str) -> str:

@@ -7,18 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.errors import DataError
-from cksmote_cli.tables import records
-from cksmote_cli.tables.dialect import BLANKS, BOM, MAX_RECORD_BYTES, TOO_LONG, Dialect
-from cksmote_cli.tables.inputs import InputFile
-from cksmote_cli.tables.location import failing_as
+from cksmote_cli.tables.csv import records
+from cksmote_cli.tables.csv.dialect import BLANKS, BOM, MAX_RECORD_BYTES, TOO_LONG, Dialect
+from cksmote_cli.tables.failures import failing_as
+from cksmote_cli.tables.input_file import InputFile
 
-_BLOCK_BYTES = 1 << 16
+_BUFFER_BYTES = 1 << 16
+# Counting lines may cross a whole file, so it reads more at a time.
 _COUNT_BYTES = 1 << 22
 # The head is enough once it has this many bytes and lines, comments and blank lines aside...
-_HEAD_BYTES, _BRIEF_HEAD_BYTES, _HEAD_LINES = 1 << 16, 1 << 11, 30
+_HEAD_BYTES = 1 << 16
+_BRIEF_HEAD_BYTES = 1 << 11
+_HEAD_LINES = 30
 # ...or this many bytes and two lines, or this many lines of any kind.
-_MAX_HEAD_BYTES, _MAX_HEAD_LINES = 4 << 20, 50_000
-# A line, or a run of lines without cells that is too long to keep one by one.
+_MAX_HEAD_BYTES = 4 << 20
+_MAX_HEAD_LINES = 50_000
+# A line, or a run of 16 or more lines without cells, which are not kept one by one.
 _LINE = re.compile(
     rb"(?P<run>(?=(?:[ \t,;|\x1a]*+(?:\r\n?+|\n)){16})[ \t,;|\x1a\r\n]*[\r\n])"
     rb"|[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+"
@@ -43,7 +47,9 @@ class Head:
         return not any(line.strip(BLANKS) for line in self.lines)
 
 
-def read_head(file: InputFile, encoding: str, n_skipped: int, *, is_brief: bool = False) -> Head:
+def read_head(
+    file: InputFile, encoding: str, n_lines_to_skip: int, *, is_brief: bool = False
+) -> Head:
     """Return enough lines to show the file's dialect, its header and what its columns hold.
 
     A brief head is enough for a later part of a table, of which there may be thousands.
@@ -58,18 +64,16 @@ def read_head(file: InputFile, encoding: str, n_skipped: int, *, is_brief: bool 
     for raw, n_lines, is_run in _lines(file, dialect, offsets[0]):
         if len(raw) > MAX_RECORD_BYTES and not is_run:
             raise error_at(file, dialect, offsets[-1], TOO_LONG)
-        if numbers[-1] < n_skipped:
-            n_passed = min(n_lines, n_skipped - numbers[-1])
-            size = len(raw)
-            if n_passed < n_lines:  # the skipped lines end inside a run
-                units = dialect.units(raw)
-                size = (int(records.line_ends(units)[n_passed - 1]) + 1) * units.itemsize
+        if numbers[-1] < n_lines_to_skip:
+            n_passed = min(n_lines, n_lines_to_skip - numbers[-1])
+            ends_inside_run = n_passed < n_lines
+            size = _bytes_of_lines(raw, n_passed, dialect) if ends_inside_run else len(raw)
             offsets[-1] += size
             numbers[-1] += n_passed
             raw, n_lines = raw[size:], n_lines - n_passed
             if not n_lines:
                 continue
-        # A run stands as CRLF, which cannot merge with the line end before it.
+        # A run is kept as one CRLF, which cannot merge with the line end before it.
         line = "\r\n" if is_run else decode(raw, file, dialect, offsets[-1])
         lines.append(line)
         offsets.append(offsets[-1] + len(raw))
@@ -85,6 +89,12 @@ def read_head(file: InputFile, encoding: str, n_skipped: int, *, is_brief: bool 
     return Head(lines, offsets, numbers, has_bom)
 
 
+def _bytes_of_lines(raw: bytes, n_lines: int, dialect: Dialect) -> int:
+    """Return the length of the first `n_lines` lines of `raw`."""
+    units = dialect.units(raw)
+    return (int(records.line_ends(units)[n_lines - 1]) + 1) * units.itemsize
+
+
 def _lines(file: InputFile, dialect: Dialect, start: int) -> Iterator[tuple[bytes, int, bool]]:
     """Yield each line or run of blank lines: its bytes, its count of lines, and if it is a run."""
     pending = b""
@@ -92,20 +102,23 @@ def _lines(file: InputFile, dialect: Dialect, start: int) -> Iterator[tuple[byte
         stream.read(start)
         while len(pending) <= MAX_RECORD_BYTES:
             # Reading as much again as is pending keeps the work linear on a long line.
-            block = stream.read(max(_BLOCK_BYTES, len(pending)))
-            raw = pending + block
+            buffer = stream.read(max(_BUFFER_BYTES, len(pending)))
+            raw = pending + buffer
             units = dialect.units(raw)
-            narrow = np.minimum(units, 255).astype(np.uint8).tobytes()
-            stop = len(narrow)
-            if block:  # the last line may go on, and a last CR may be half of a CRLF
-                stop = max(narrow.rfind(b"\n"), narrow.rfind(b"\r", 0, stop - 1)) + 1
-            for found in _LINE.finditer(narrow, 0, stop):
-                first, last = found.span()
-                is_run = found.lastgroup == "run"
+            # One pattern then serves every encoding, as it looks only for ASCII characters.
+            one_byte_units = np.minimum(units, 255).astype(np.uint8).tobytes()
+            stop = len(one_byte_units)
+            if buffer:  # the last line may go on, and a last CR may be half of a CRLF
+                stop = (
+                    max(one_byte_units.rfind(b"\n"), one_byte_units.rfind(b"\r", 0, stop - 1)) + 1
+                )
+            for match in _LINE.finditer(one_byte_units, 0, stop):
+                first, last = match.span()
+                is_run = match.lastgroup == "run"
                 n_lines = records.count_line_ends(units[first:last]) if is_run else 1
                 yield raw[first * units.itemsize : last * units.itemsize], n_lines, is_run
             pending = raw[stop * units.itemsize :]
-            if not block:
+            if not buffer:
                 break
     if pending:
         yield pending, 1, False
@@ -118,7 +131,7 @@ def end_of_filled_lines(file: InputFile, dialect: Dialect, span: range, blanks: 
         return span.stop  # cut in the middle of a character, which parsing reports
     line_stop = stop = span.stop
     while stop > span.start:
-        start = max(span.start, stop - _BLOCK_BYTES)
+        start = max(span.start, stop - _BUFFER_BYTES)
         # One unit more shows whether a last CR is half of a CRLF.
         units = dialect.units(file.read(start, min(stop + unit_bytes, span.stop)))
         filled = np.flatnonzero(records.is_filled(units, blanks))

@@ -11,7 +11,8 @@ import numpy as np
 
 from cksmote_cli.columns.grammar import is_missing, is_number
 from cksmote_cli.errors import UsageError
-from cksmote_cli.tables.dialect import BLANKS, MAX_COLUMNS, Dialect
+from cksmote_cli.tables.csv.dialect import BLANKS, Dialect
+from cksmote_cli.tables.table import MAX_COLUMNS
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\t;,]*\r?\n?$', re.IGNORECASE)
 _DELIMITERS = "\t;|,"  # in order of trust: a comma is the likeliest to be part of a cell
@@ -38,7 +39,7 @@ _MORE_COMMAS_THAN_ANY_TEXT = 1_000_000
 _QUOTED_TEXT = re.compile(r'"[^"]*"')
 
 
-class _Fit(NamedTuple):
+class _Score(NamedTuple):
     """How well a dialect explains some lines, with the weightiest evidence first."""
 
     has_columns: bool = False
@@ -49,7 +50,8 @@ class _Fit(NamedTuple):
 
 def sniff_dialect(lines: list[str], encoding: str, delimiter: str | None) -> Dialect:
     """Return the candidate under which the most lines have the same number of cells."""
-    if delimiter is None and (declared := _SEP_LINE.match(lines[0])):
+    declared = _SEP_LINE.match(lines[0])
+    if delimiter is None and declared:
         delimiter = declared[1]
     below_comments = list(dropwhile(lambda line: line[0] in "#\r\n", lines))
     judged = below_comments if len(below_comments) > 1 else lines
@@ -58,13 +60,13 @@ def sniff_dialect(lines: list[str], encoding: str, delimiter: str | None) -> Dia
     candidates = list(_candidates(text, encoding, delimiter))
     best = candidates[0]
     if len(candidates) > 1:
-        best = max(candidates, key=lambda dialect: _fit(judged, dialect, has_other_delimiter))
+        best = max(candidates, key=lambda dialect: _score(judged, dialect, has_other_delimiter))
     # A quoted line break often differs from the records' own, so the first line's end counts.
     first = next(line for line in lines if line.strip(BLANKS))
     return replace(best, line_end=first[len(first.rstrip("\r\n")) :] or "\n")
 
 
-def hopeless_width(lines: list[str], delimiter: str | None) -> int | None:
+def excessive_width(lines: list[str], delimiter: str | None) -> int | None:
     """Return the number of columns if there are far too many, without splitting the lines."""
     long_lines = [line for line in lines if len(line) > _FAR_TOO_MANY_CELLS]
     if not long_lines:
@@ -97,7 +99,7 @@ def _candidates(text: str, encoding: str, given: str | None) -> Iterator[Dialect
     for delimiter in delimiters if given is None else [_given_delimiter(given)]:
         for dialect in _spacings(text, Dialect(encoding, delimiter)):
             if _has_escaped_quotes(text, dialect):
-                yield replace(dialect, backslash=True)
+                yield replace(dialect, backslash_escapes=True)
             yield dialect
             if "'" in text and delimiter != "'":
                 yield replace(dialect, quote="'")
@@ -107,7 +109,7 @@ def _spacings(text: str, plain: Dialect) -> list[Dialect]:
     """Return `plain` and its form with more spaces between cells, the likelier one first."""
     delimiter = plain.delimiter
     if delimiter == " ":
-        spaced = replace(plain, runs=True)
+        spaced = replace(plain, whitespace_delimited=True)
         bare = _QUOTED_TEXT.sub('""', text)
         is_likely = re.search(r"  |\t|^ | \r?$", bare, re.MULTILINE) is not None
     elif 2 * text.count(delimiter + " ") > text.count(delimiter):
@@ -124,24 +126,26 @@ def _has_escaped_quotes(text: str, dialect: Dialect) -> bool:
     """Return whether reading backslashes as escapes leaves fewer quoted cells malformed."""
     if '\\"' not in text:
         return False
-    escaping = replace(dialect, backslash=True)
-    if any(match[2].strip(BLANKS) for match in escaping.quoted_cells().finditer(text)):
-        return _n_with_text_after_quote(text, escaping) < _n_with_text_after_quote(text, dialect)
+    escaping = replace(dialect, backslash_escapes=True)
+    n_malformed = _n_with_text_after_quote(text, escaping)
+    if n_malformed:
+        return n_malformed < _n_with_text_after_quote(text, dialect)
     # In "a \"b\"" and "5\"", the first quote could not end a cell that is written the usual way.
     border = re.escape(dialect.delimiter) + r"\r\n"
     inside = (match[1] + '"' for match in escaping.quoted_cells().finditer(text))
-    telling = re.compile(rf'\\"(?:[^"{border}]|"$)')
-    return any(map(telling.search, inside)) or _n_with_text_after_quote(text, dialect) > 0
+    sure_escape = re.compile(rf'\\"(?:[^"{border}]|"$)')
+    return any(map(sure_escape.search, inside)) or _n_with_text_after_quote(text, dialect) > 0
 
 
 def _n_with_text_after_quote(text: str, dialect: Dialect) -> int:
     return sum(bool(match[2].strip(BLANKS)) for match in dialect.quoted_cells().finditer(text))
 
 
-def _fit(lines: list[str], dialect: Dialect, has_other_delimiter: bool) -> _Fit:
+def _score(lines: list[str], dialect: Dialect, has_other_delimiter: bool) -> _Score:
+    """Score a dialect. `has_other_delimiter` says that something besides spaces may be one."""
     rows = [row for row in dialect.split_lines(lines) if any(row)]
     if not rows:
-        return _Fit()
+        return _Score()
     counts = Counter(map(len, rows))
     width = max(counts, key=lambda width: (counts[width], width))
     share = counts[width] / len(rows)
@@ -151,7 +155,12 @@ def _fit(lines: list[str], dialect: Dialect, has_other_delimiter: bool) -> _Fit:
     n_numbers: float = sum(map(is_number, cells))
     if dialect.quote != '"':
         n_numbers *= _SINGLE_QUOTE_WEIGHT
-    return _Fit(width > 1, share, dialect.delimiter == "\t", n_numbers)
+    return _Score(
+        has_columns=width > 1,
+        share_of_usual_width=share,
+        is_tab=dialect.delimiter == "\t",
+        n_numbers=n_numbers,
+    )
 
 
 def with_quoting_habits(dialect: Dialect, text: str, width: int) -> Dialect:
@@ -160,7 +169,7 @@ def with_quoting_habits(dialect: Dialect, text: str, width: int) -> Dialect:
         return dialect
     return replace(
         dialect,
-        quoted=_quoted_columns(text, dialect, width),
+        always_quoted=_quoted_columns(text, dialect, width),
         bare_quotes=_n_with_text_after_quote(text, dialect) > 0,
     )
 
@@ -170,13 +179,15 @@ def _quoted_columns(
 ) -> tuple[tuple[int, tuple[str, ...]], ...]:
     """Return the columns whose cells are quoted whether they need it or not."""
     quote, delimiter = re.escape(dialect.quote), re.escape(dialect.delimiter)
-    escaped = rf"\\.|[^{quote}\\]" if dialect.backslash else f"[^{quote}]"
-    after = r"[ \t]+" if dialect.runs else delimiter + (" ?" if dialect.padded else "")
+    escaped = rf"\\.|[^{quote}\\]" if dialect.backslash_escapes else f"[^{quote}]"
+    after = (
+        r"[ \t]+" if dialect.whitespace_delimited else delimiter + (" ?" if dialect.padded else "")
+    )
     cell = re.compile(
         rf"(?:{quote}((?:{escaped}|{quote}{quote})*+){quote}|([^{delimiter}\r\n]*))({after}|"
         rf"[\r\n]+ *|$)"
     )
-    needless: set[int] = set()
+    needlessly_quoted: set[int] = set()
     bare: list[set[str]] = [set() for _ in range(width)]
     column = 0
     for match in islice(cell.finditer(text.lstrip(" ")), width * _JUDGED_ROWS):
@@ -184,10 +195,10 @@ def _quoted_columns(
         if column < width and inner is None:
             bare[column].add(plain)
         elif column < width and inner and not re.search(rf"[{quote}{delimiter}\r\n]", inner):
-            needless.add(column)
+            needlessly_quoted.add(column)
         column = 0 if ending[:1] in "\r\n" else column + 1
     return tuple(
         (column, tuple(sorted(bare[column])))
-        for column in sorted(needless)
+        for column in sorted(needlessly_quoted)
         if all(map(is_missing, bare[column]))
     )

@@ -1,5 +1,6 @@
 """Choose the encoding of a CSV table: chardet's guess, provided that the bytes fit it."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,10 +9,10 @@ from itertools import islice
 
 from cksmote_cli.errors import DataError
 from cksmote_cli.mapper import Mapper
-from cksmote_cli.tables.csv_lines import error_at
-from cksmote_cli.tables.dialect import Dialect, codec_for
-from cksmote_cli.tables.inputs import InputFile
-from cksmote_cli.tables.location import failing_as
+from cksmote_cli.tables.csv.dialect import Dialect, codec_for
+from cksmote_cli.tables.csv.lines import error_at
+from cksmote_cli.tables.failures import failing_as
+from cksmote_cli.tables.input_file import InputFile
 
 _SCAN_BYTES = 1 << 20
 # chardet's guess settles well before this much text.
@@ -43,11 +44,12 @@ class _Guess:
     sample: bytes
 
     @property
-    def n_telling_bytes(self) -> int:
+    def n_non_ascii_bytes(self) -> int:
         return len(self.sample.translate(None, _ASCII))
 
     @property
     def is_wide(self) -> bool:
+        """Whether the encoding is UTF-16 or UTF-32."""
         return len("\n".encode(self.encoding)) > 1
 
 
@@ -57,12 +59,15 @@ def choose_encoding(files: Sequence[InputFile], given: str | None, mapper: Mappe
     Decoding is strict, so a line that does not fit the codec is reported when it is read.
     """
     if given:
-        return codec_for(given, files[0].read(0, 4))
-    guesses: list[_Guess] = list(mapper(_guess, files))
+        return codec_for(given, files[0].read(0, len(codecs.BOM_UTF32)))
+    guesses = list(mapper(_guess, files))
     # UTF-8 cannot be mistaken, so it wins, and a part in another encoding fails at its line.
     best = max(
         guesses,
-        key=lambda guess: (bool(guess.sample) and guess.encoding == "utf-8", guess.n_telling_bytes),
+        key=lambda guess: (
+            bool(guess.sample) and guess.encoding == "utf-8",
+            guess.n_non_ascii_bytes,
+        ),
     )
     for guess in guesses:
         if _disagree(guess, best):
@@ -74,9 +79,10 @@ def choose_encoding(files: Sequence[InputFile], given: str | None, mapper: Mappe
 
 
 def _disagree(guess: _Guess, best: _Guess) -> bool:
+    """Return whether a part would be garbled if it were read in the best guess's encoding."""
     if guess.is_wide or best.is_wide:
         return guess.encoding != best.encoding
-    if best.encoding == "utf-8" or guess.n_telling_bytes < _MIN_BYTES_TO_DISAGREE:
+    if best.encoding == "utf-8" or guess.n_non_ascii_bytes < _MIN_BYTES_TO_DISAGREE:
         return False
     decode = partial(guess.sample.decode, errors="replace")
     return decode(guess.encoding) != decode(best.encoding)
@@ -99,25 +105,30 @@ def _guess(file: InputFile) -> _Guess:
     return _Guess(file, encoding, sample)
 
 
-def _check_script(file: InputFile, encoding: str, sample: bytes) -> None:
-    """Refuse a guess of the wrong script, which chardet may make if most cells are English."""
+def _misfit_runs(encoding: str, sample: bytes) -> list[bytes]:
+    """Return the runs of bytes outside ASCII that show `encoding` to be of the wrong script."""
     runs = _RUN_OUTSIDE_ASCII.findall(sample)
     if encoding in _LATIN_ENCODINGS:
-        misfits = [run for run in runs if len(run) >= _FOREIGN_WORD_BYTES]
-        if 2 * sum(map(len, misfits)) <= sum(map(len, runs)):
-            return
-    elif (
-        encoding.startswith("utf-") or _is_one_byte(encoding) or max(map(len, runs), default=2) > 1
-    ):
+        words = [run for run in runs if len(run) >= _FOREIGN_WORD_BYTES]
+        is_mostly_words = 2 * sum(map(len, words)) > sum(map(len, runs))
+        return words if is_mostly_words else []
+    if encoding.startswith("utf-") or _is_one_byte(encoding):
+        return []
+    # Chinese, Japanese and Korean have pairs of such bytes, so not all can stand alone.
+    return runs if all(len(run) == 1 for run in runs) else []
+
+
+def _check_script(file: InputFile, encoding: str, sample: bytes) -> None:
+    """Refuse a guess of the wrong script, which chardet may make if most cells are English."""
+    misfits = _misfit_runs(encoding, sample)
+    if not misfits:
         return
-    else:  # Chinese, Japanese and Korean have pairs of such bytes, but here each stands alone
-        misfits = runs
     offset = 0
     with failing_as(f"read {file.name}"), file.stream() as stream:
-        while (block := stream.read(_SCAN_BYTES)) and misfits[0] not in block:
-            offset += len(block)
+        while (buffer := stream.read(_SCAN_BYTES)) and misfits[0] not in buffer:
+            offset += len(buffer)
     problem = f"the text does not fit {encoding}, the best guess. Give its --encoding"
-    raise error_at(file, Dialect(encoding), offset + max(block.find(misfits[0]), 0), problem)
+    raise error_at(file, Dialect(encoding), offset + max(buffer.find(misfits[0]), 0), problem)
 
 
 def _is_one_byte(encoding: str) -> bool:
@@ -129,23 +140,23 @@ def _sample(file: InputFile) -> bytes:
     """Return the file's first lines that are not ASCII, however far down, under its first line."""
     lines: dict[bytes, None] = {}
     with failing_as(f"read {file.name}"), file.stream() as stream:
-        block = stream.read(_SCAN_BYTES)
-        if _WIDE_CHARACTERS.match(block):
-            return bytes(block[:_SAMPLE_BYTES])
-        first_line = block[:_SAMPLE_BYTES].splitlines()[:1]
+        buffer = stream.read(_SCAN_BYTES)
+        if _WIDE_CHARACTERS.match(buffer):
+            return bytes(buffer[:_SAMPLE_BYTES])
+        first_line = buffer[:_SAMPLE_BYTES].splitlines()[:1]
         n_lines = 0
-        while block and n_lines < _SAMPLE_LINES and sum(map(len, lines)) < _SCAN_BYTES:
+        while buffer and n_lines < _SAMPLE_LINES and sum(map(len, lines)) < _SCAN_BYTES:
             following = stream.read(_SCAN_BYTES)
-            if not block.isascii():
+            if not buffer.isascii():
                 # The block may stop inside a character, so its last line waits for the next one.
-                cut = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
+                cut = max(buffer.rfind(b"\n"), buffer.rfind(b"\r")) + 1
                 if following and cut:
-                    block, following = block[:cut], block[cut:] + following
-                found = (line for line in block.splitlines() if not line.isascii())
-                for line in islice(found, _SAMPLE_LINES):
+                    buffer, following = buffer[:cut], buffer[cut:] + following
+                non_ascii_lines = (line for line in buffer.splitlines() if not line.isascii())
+                for line in islice(non_ascii_lines, _SAMPLE_LINES):
                     lines[line] = None
                     n_lines += 1
-            block = following
+            buffer = following
     if not lines:
         return b""
     texts = (_NUMBERS_AND_SEPARATORS.sub(b" ", line) for line in [*first_line, *lines])
@@ -156,13 +167,13 @@ def _holds_utf8(file: InputFile, guessed: str) -> bool:
     """Return whether some of the file is UTF-8 text, which `guessed` would garble."""
     is_one_byte = _is_one_byte(guessed)
     with failing_as(f"read {file.name}"), file.stream() as stream:
-        while block := stream.read(_SAMPLE_BYTES):
-            if block.isascii() or (valid := block.decode("utf-8", "ignore")).isascii():
+        while buffer := stream.read(_SAMPLE_BYTES):
+            if buffer.isascii() or (valid := buffer.decode("utf-8", "ignore")).isascii():
                 continue
-            if is_one_byte and _UTF8_TEXT.search(block.decode("utf-8", "replace")):
+            if is_one_byte and _UTF8_TEXT.search(buffer.decode("utf-8", "replace")):
                 return True
             n_valid = len(valid.encode().translate(None, _ASCII))
-            n_all = len(block.translate(None, _ASCII))
+            n_all = len(buffer.translate(None, _ASCII))
             if n_valid >= max(_MIN_UTF8_SHARE * n_all, _MIN_BYTES_TO_DISAGREE):
                 return True
     return False

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from cksmote_cli.columns.grammar import is_number
 from cksmote_cli.options.files import ReadOptions
-from cksmote_cli.tables.dialect import BLANKS, Dialect
-from cksmote_cli.tables.row_clues import TableSample
-from cksmote_cli.tables.row_kinds import Cells, RowKinds
+from cksmote_cli.tables.csv.dialect import BLANKS, Dialect
+from cksmote_cli.tables.csv.row_classifier import Cells, RowClassifier
+from cksmote_cli.tables.csv.row_clues import TableSample
 
 # Why a line above the data is not data, as the report words it.
 TITLES = "title lines"
@@ -20,7 +20,7 @@ SEP_LINES = "sep= lines"
 # How many rows of the table's width may lie above the header.
 _MAX_TITLE_ROWS = 50
 # How many of the first part's rows help to judge a later part.
-_BORROWED_ROWS = 100
+_MAX_BORROWED_ROWS = 100
 # A first name such as `#` or `#id`, where a comment would have a space.
 _HASH_NAME = re.compile(r"#(?![ #])")
 # Excel's `sep=;` line, once split into cells and joined again.
@@ -37,8 +37,8 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Layout:
-    """What a file's first rows are.
+class Preamble:
+    """What lies above a file's data: the header, if there is one, and the rows that are skipped.
 
     Attributes:
         names: A name for every column, empty where the header gives none.
@@ -75,10 +75,10 @@ def table_width(rows: list[Row]) -> int:
     return max(counts, key=lambda width: (counts[width], width))
 
 
-def find_layout(
-    rows: list[Row], width: int, options: ReadOptions, first_part: Layout | None = None
-) -> Layout:
-    """Return the layout of a file whose first `rows` are given.
+def find_preamble(
+    rows: list[Row], width: int, options: ReadOptions, first_part: Preamble | None = None
+) -> Preamble:
+    """Return what lies above the data of a file whose first `rows` are given.
 
     For a later part of a table, `first_part` gives the header to look for, and more rows to show
     what the columns hold, since the part itself may have very few.
@@ -86,27 +86,40 @@ def find_layout(
     skipped = []
     if rows and _SEP_CELLS.fullmatch("".join(rows[0].cells)):
         skipped, rows = [(rows[0], SEP_LINES)], rows[1:]
-    known_rows = first_part.data[:_BORROWED_ROWS] if first_part else []
+    known_rows = first_part.data[:_MAX_BORROWED_ROWS] if first_part else []
     sample = TableSample([row.cells for row in [*rows, *known_rows]], width)
-    kinds = RowKinds(sample, options.label)
+    classifier = RowClassifier(sample, options.label)
     known_header = first_part.header if first_part else None
-    finder = _Finder(rows, width, kinds, options)
-    header, data = finder.locate(_trimmed(known_header) if known_header else None)
+    finder = _HeaderFinder(rows, width, classifier, options)
+    header_index, data_index = finder.locate(_trimmed(known_header) if known_header else None)
 
-    for at, row in enumerate(rows[:data]):
-        if header is not None and at > header:
-            skipped.append((row, COMMENTS if kinds.is_comment_line(_trimmed(row)) else UNITS))
-        elif at != header:
-            skipped.append((row, COMMENTS if kinds.is_comment(_trimmed(row)) else TITLES))
+    for index, row in enumerate(rows[:data_index]):
+        if header_index is not None and index > header_index:
+            skipped.append((row, COMMENTS if classifier.is_comment_line(_trimmed(row)) else UNITS))
+        elif index != header_index:
+            skipped.append((row, COMMENTS if classifier.is_comment(_trimmed(row)) else TITLES))
     data_line = max((row.stop_line for row, _ in skipped), default=0)
-    if header is None:
-        return Layout(None, [""] * width, data_line, skipped, rows[data:])
-    names = _fitted_names(rows[header].cells, width, rows[data:])
-    data_line = max(data_line, rows[header].stop_line)
-    return Layout(rows[header], names, data_line, skipped, rows[data:])
+    if header_index is None:
+        return Preamble(
+            header=None,
+            names=[""] * width,
+            data_line=data_line,
+            skipped=skipped,
+            data=rows[data_index:],
+        )
+    names = _fitted_names(rows[header_index].cells, width, rows[data_index:])
+    data_line = max(data_line, rows[header_index].stop_line)
+    return Preamble(
+        header=rows[header_index],
+        names=names,
+        data_line=data_line,
+        skipped=skipped,
+        data=rows[data_index:],
+    )
 
 
 def _is_spaced(row: Row) -> bool:
+    """Return whether a space follows every delimiter, as it does each comma of a sentence."""
     return all(cell.startswith(" ") for cell in row.cells[1:])
 
 
@@ -114,13 +127,15 @@ def _trimmed(row: Row) -> Cells:
     return [cell.strip(BLANKS) for cell in row.cells]
 
 
-class _Finder:
+class _HeaderFinder:
     """Searches a file's first rows. Positions are indices into those rows."""
 
-    def __init__(self, rows: list[Row], width: int, kinds: RowKinds, options: ReadOptions) -> None:
+    def __init__(
+        self, rows: list[Row], width: int, classifier: RowClassifier, options: ReadOptions
+    ) -> None:
         self._as_written = rows
         self._rows = [_trimmed(row) for row in rows]
-        self._width, self._kinds, self._options = width, kinds, options
+        self._width, self._classifier, self._options = width, classifier, options
 
     def locate(self, known_header: Cells | None) -> tuple[int | None, int]:
         """Return the position of the header, if there is one, and of the first data row."""
@@ -131,7 +146,9 @@ class _Finder:
             if wants_header is not None:
                 return (0, 1) if wants_header else (None, 0)
             first = self._rows[0]
-            is_header = self._kinds.may_be_header(first) and not self._kinds.is_surely_data(first)
+            is_header = self._classifier.may_be_header(
+                first
+            ) and not self._classifier.is_surely_data(first)
             return (0, self._data_below(0)) if is_header or first == known_header else (None, 0)
         if wants_header is False:
             return None, self._below_titles(keep_full_rows=True)
@@ -145,54 +162,58 @@ class _Finder:
 
     def _below_titles(self, *, keep_full_rows: bool) -> int:
         """Return the position of the first row that is not surely a title or comment."""
-        for at, row in enumerate(self._rows):
+        for index, row in enumerate(self._rows):
             is_kept = keep_full_rows and len(row) == self._width
-            if is_kept or not self._kinds.is_surely_title(row):
-                return at
+            if is_kept or not self._classifier.is_surely_title(row):
+                return index
         return len(self._rows)
 
     def _find_header(self, known_header: Cells | None) -> int | None:
-        rows, kinds = self._rows, self._kinds
+        """Return the header: the first part's, or a row that names the label, or the best one."""
+        rows, classifier = self._rows, self._classifier
         above_data = self._rows_above_data(known_header)
         if known_header in rows[:above_data]:
             return rows.index(known_header)
-        candidates = [at for at in range(above_data) if kinds.may_be_header(rows[at])]
-        if naming := [at for at in candidates if kinds.names_label(rows[at])]:
-            return min(naming, key=lambda at: kinds.may_be_title(rows[at]))
+        candidates = [index for index in range(above_data) if classifier.may_be_header(rows[index])]
+        naming = [index for index in candidates if classifier.names_label(rows[index])]
+        if naming:
+            return min(naming, key=lambda index: classifier.may_be_title(rows[index]))
         header = None
-        for at in candidates:
-            if header is None or self._is_better_header(at, header):
-                header = at
-            elif kinds.is_full_header(rows[header]):
+        for index in candidates:
+            if header is None or self._is_better_header(index, header):
+                header = index
+            elif classifier.is_full_header(rows[header]):
                 break
         return header
 
     def _rows_above_data(self, known_header: Cells | None) -> int:
         """Return how many rows lie above the first one that is surely data."""
         n_full = 0
-        for at, row in enumerate(self._rows):
+        for index, row in enumerate(self._rows):
             if row == known_header:
-                return at + 1
-            n_full += len(row) == self._width and not self._kinds.is_comment(row)
-            if n_full > _MAX_TITLE_ROWS or self._kinds.is_surely_data(row):
-                return at
+                return index + 1
+            n_full += len(row) == self._width and not self._classifier.is_comment(row)
+            if n_full > _MAX_TITLE_ROWS or self._classifier.is_surely_data(row):
+                return index
         return len(self._rows)
 
     def _is_better_header(self, lower: int, upper: int) -> bool:
         """Return whether the row `lower` holds the names, and `upper` only a title or groups."""
-        kinds, below, above = self._kinds, self._rows[lower], self._rows[upper]
+        classifier, below, above = self._classifier, self._rows[lower], self._rows[upper]
         if any(self._may_be_data(row) for row in self._rows[upper + 1 : lower]):
             return False
         is_hash_header = len(above) == self._width and _HASH_NAME.match(above[0])
-        if (kinds.may_be_title(above) and not is_hash_header) or self._is_set_apart(upper, lower):
-            return kinds.is_all_words(below)
-        if not kinds.has_number_columns or not kinds.is_all_words(below):
+        if (classifier.may_be_title(above) and not is_hash_header) or self._is_set_apart(
+            upper, lower
+        ):
+            return classifier.is_all_words(below)
+        if not classifier.has_number_columns or not classifier.is_all_words(below):
             return False
         # A header may leave its index unnamed. A row of group names has more gaps or repeats.
         if len(above) != self._width or len(set(filter(None, above))) < self._width - 1:
             return True
-        is_wording = kinds.is_units_or_description(below)
-        return is_wording and kinds.count_names(below) > kinds.count_names(above)
+        is_wording = classifier.is_units_or_description(below)
+        return is_wording and classifier.count_names(below) > classifier.count_names(above)
 
     def _is_set_apart(self, upper: int, lower: int) -> bool:
         """Return whether `upper` is a sentence with commas in it, or has a blank line under it."""
@@ -201,30 +222,30 @@ class _Finder:
         has_gap = self._has_gap_under(upper) and not self._has_gap_under(lower)
         is_sentence = _is_spaced(above) and not _is_spaced(below)
         # Without number columns, nothing shows that the lower row is names and not data.
-        return (has_gap or is_sentence) and self._kinds.has_number_columns
+        return (has_gap or is_sentence) and self._classifier.has_number_columns
 
-    def _has_gap_under(self, at: int) -> bool:
-        row, *following = self._as_written[at : at + 2]
+    def _has_gap_under(self, index: int) -> bool:
+        row, *following = self._as_written[index : index + 2]
         return bool(following) and following[0].first_line > row.stop_line
 
     def _may_be_data(self, row: Cells) -> bool:
-        kinds = self._kinds
-        is_full = len(row) == self._width and not kinds.may_be_title(row)
-        return is_full and not kinds.is_all_words(row)
+        classifier = self._classifier
+        is_full = len(row) == self._width and not classifier.may_be_title(row)
+        return is_full and not classifier.is_all_words(row)
 
     def _data_below(self, header: int) -> int:
         """Return the position of the first data row under the header."""
-        kinds, at = self._kinds, header + 1
-        while at < len(self._rows) and self._rows[at] != self._rows[header]:
-            row = self._rows[at]
-            if not (kinds.is_comment_line(row) or kinds.is_units_or_description(row)):
+        classifier, index = self._classifier, header + 1
+        while index < len(self._rows) and self._rows[index] != self._rows[header]:
+            row = self._rows[index]
+            if not (classifier.is_comment_line(row) or classifier.is_units_or_description(row)):
                 break
-            at += 1
-        return at
+            index += 1
+        return index
 
 
 def _fitted_names(names: list[str], width: int, rows: Sequence[Row]) -> list[str]:
-    """Mend a header that is one cell off for a known reason. Any other makes the rows ragged."""
+    """Return the names, mended if they are one too many or too few for a known reason."""
     full = [row.cells for row in rows if len(row.cells) == width]
     if len(names) == width + 1 and not names[-1].strip():
         return names[:-1]

@@ -1,10 +1,10 @@
-"""Say what kind of row one of a CSV file's first rows is. Each test asks for positive evidence."""
+"""Tell titles, headers, units and data apart. Each test asks for positive evidence."""
 
 import re
 from itertools import pairwise
 
 from cksmote_cli.columns.grammar import is_missing, is_number, parse_number
-from cksmote_cli.tables.row_clues import TableSample
+from cksmote_cli.tables.csv.row_clues import TableSample
 
 Cells = list[str]
 
@@ -13,14 +13,14 @@ _NEARLY_ALL = 0.8
 # Years and wavelengths that name columns lie within this factor of each other.
 _NAME_NUMBERS_FACTOR = 4
 # Data of this many numbers hardly ever rises or falls all the way by chance.
-_MIN_TELLING_RUN = 8
+_MIN_MONOTONIC_RUN = 8
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 _UNIT = re.compile(r"%|[$€£]|[kmµ]?g|[kcm]?m|m?s|min|usd|eur|gbp|years?|days?|°[cf]", re.IGNORECASE)
 _NO_UNIT = "-"
 _RULE = re.compile(r"--+|==+")
 
 
-class RowKinds:
+class RowClassifier:
     """Tests on rows that are not blank, and whose cells have no outer blanks."""
 
     def __init__(self, sample: TableSample, label: str | None) -> None:
@@ -29,7 +29,9 @@ class RowKinds:
         self._label = (label or "").strip().casefold()
         # A label given as `column3` suggests that the columns have no names.
         self._label_is_position = re.fullmatch(r"column\d+", self._label) is not None
-        self._number_columns = [at for at, each in enumerate(sample.columns) if each.is_numeric]
+        self._number_columns = [
+            index for index, each in enumerate(sample.columns) if each.is_numeric
+        ]
 
     @property
     def has_number_columns(self) -> bool:
@@ -45,6 +47,7 @@ class RowKinds:
         return not (clues.numbers and clues.familiar)
 
     def is_comment(self, row: Cells) -> bool:
+        """Return whether the row starts with `#`, and not with a missing value such as #N/A."""
         return row[0].startswith("#") and not (row[0] and is_missing(row[0]))
 
     def is_comment_line(self, row: Cells) -> bool:
@@ -58,13 +61,13 @@ class RowKinds:
             return 2 * n_filled < self._width
         return 2 * n_filled <= self._width
 
-    def is_detail(self, row: Cells) -> bool:
+    def is_key_and_value(self, row: Cells) -> bool:
         """Return whether the row is like `Exported:,2024-01-31`, and not like `Name:,Age:`."""
         first, *others = filter(None, row)
         return first.endswith(":") and not any(cell.endswith(":") for cell in others)
 
     def may_be_title(self, row: Cells) -> bool:
-        return self.is_comment(row) or self.is_sparse(row) or self.is_detail(row)
+        return self.is_comment(row) or self.is_sparse(row) or self.is_key_and_value(row)
 
     def is_surely_title(self, row: Cells) -> bool:
         """Return whether the row is a title or comment, even with no header below it."""
@@ -76,7 +79,8 @@ class RowKinds:
         if self.is_comment(row):
             return bool(clues.words) or row[0].startswith("# ")
         if any(row[1:]):
-            return self.is_detail(row) and sum(map(bool, row)) == 2 < self._width
+            is_lone_pair = sum(map(bool, row)) == 2 and self._width > 2
+            return is_lone_pair and self.is_key_and_value(row)
         is_only_phrase = " " in row[0] and not self._sample.columns[0].has_phrases
         return bool(clues.words) or is_only_phrase
 
@@ -105,7 +109,7 @@ class RowKinds:
         if self._label_is_position and self.is_comment(row):
             return False
         # Only a first column, the index, goes without a name.
-        named = [row[at] for at in self._number_columns if at]
+        named = [row[index] for index in self._number_columns if index]
         return not named or not all(map(is_missing, named)) or bool(self._sample.clues(row).words)
 
     def is_full_header(self, row: Cells) -> bool:
@@ -118,7 +122,8 @@ class RowKinds:
         if len(row) != self._width or not all(row[1:]):
             return False
         clues = self._sample.clues(row)
-        return not clues.for_data and clues.words >= len(self._number_columns) - (not row[0])
+        n_unnamed = 0 if row[0] else 1  # an index may have no name
+        return not clues.for_data and clues.words >= len(self._number_columns) - n_unnamed
 
     def is_units_or_description(self, row: Cells) -> bool:
         """Return whether a row under the header describes the columns."""
@@ -134,11 +139,11 @@ class RowKinds:
         units = [cell for cell in row if cell and cell != _NO_UNIT]
         if clues.words == len(units) and all(map(_UNIT.fullmatch, units)):
             return True
-        words = {row[at].casefold() for at in self._number_columns}
+        words = {row[index].casefold() for index in self._number_columns}
         if len(words) == 1 and all(row) and not any(map(_UNIT.fullmatch, words)):
             return False  # one word in every number, such as "pending", stands for missing values
         # The first column is often an id, which has no unit.
-        n_wanted = sum(bool(at or row[at]) for at in self._number_columns)
+        n_wanted = sum(index > 0 or bool(row[index]) for index in self._number_columns)
         return clues.words >= max(2, _NEARLY_ALL * n_wanted)
 
     def count_names(self, row: Cells) -> int:
@@ -147,6 +152,7 @@ class RowKinds:
         return len({name.casefold() for name in names if not _BRACKETED.fullmatch(name)})
 
     def _is_bracketed(self, row: Cells) -> bool:
+        """Return whether every filled cell is in brackets, as units are and the data is not."""
         filled = [
             (cell, each) for cell, each in zip(row, self._sample.columns, strict=True) if cell
         ]
@@ -161,11 +167,11 @@ class RowKinds:
 
     def _is_ragged_data(self, row: Cells) -> bool:
         """Return whether a row of another width is damaged data, to be reported and not skipped."""
-        if len(row) < 2 or self.is_comment(row) or self.is_detail(row):
+        if len(row) < 2 or self.is_comment(row) or self.is_key_and_value(row):
             return False
         n_numbers = sum(map(is_number, row))
         if 2 * n_numbers > len(row):
-            return not self._counts_columns(row)
+            return not self._numbers_columns_in_order(row)
         first, last = self._sample.columns[0], self._sample.columns[-1]
         ends_in_category = not last.is_numeric and last.counts[row[-1].casefold()] > 1
         return bool(n_numbers) and (
@@ -174,6 +180,7 @@ class RowKinds:
         )
 
     def _resembles_data(self, row: Cells) -> bool:
+        """Return whether a row of the table's width has more clues for data than for names."""
         clues = self._sample.clues(row)
         if clues.numbers:
             return clues.for_data >= clues.words and not self._has_numbers_as_names(row)
@@ -182,29 +189,30 @@ class RowKinds:
         n_unnamed = row[1:].count("") if clues.familiar else 0
         return clues.familiar + n_unnamed > clues.words + clues.unfamiliar
 
-    def _counts_columns(self, row: Cells) -> bool:
+    def _numbers_columns_in_order(self, row: Cells) -> bool:
         """Return whether the row's numbers go 0, 1, 2 and so on, as pandas names columns."""
         numbers = [cell for cell in row if is_number(cell)]
-        return numbers == [str(place) for place in range(len(numbers))]
+        return numbers == [str(position) for position in range(len(numbers))]
 
     def _has_numbers_as_names(self, row: Cells) -> bool:
         """Return whether the row's numbers are positions, years or wavelengths."""
         clues = self._sample.clues(row)
         if clues.familiar or self._label_is_position:
             return False
-        cells = [(row[at], at) for at in self._number_columns if is_number(row[at])]
+        cells = [(row[index], index) for index in self._number_columns if is_number(row[index])]
         parsed = (parse_number(cell, ".") for cell, _ in cells)
         numbers = [float(number) for number in parsed if number is not None]
         if not numbers or len(numbers) < clues.numbers:
             return False
-        are_far = (self._sample.columns[at].is_far_from(cell) for cell, at in cells)
+        are_far = (self._sample.columns[index].is_far_from(cell) for cell, index in cells)
         has_text = bool(clues.words or clues.unfamiliar)
         steps = {second - first for first, second in pairwise(numbers)}
         if steps in ({1}, {-1}) and (len(numbers) > 2 or numbers[0] == 0):
-            return bool(clues.words) or len(numbers) >= _MIN_TELLING_RUN or any(are_far)
-        if not (min(steps, default=1) > 0 or max(steps) < 0):
+            return bool(clues.words) or len(numbers) >= _MIN_MONOTONIC_RUN or any(are_far)
+        is_monotonic = all(step > 0 for step in steps) or all(step < 0 for step in steps)
+        if not is_monotonic:
             return False
-        if len(numbers) >= _MIN_TELLING_RUN:
+        if len(numbers) >= _MIN_MONOTONIC_RUN:
             return has_text
         are_close = 0 < max(numbers) <= _NAME_NUMBERS_FACTOR * min(numbers)
         are_enough = len(numbers) > 2 or bool(clues.words)

@@ -3,21 +3,23 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import BinaryIO, Literal, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from cksmote_cli.array_types import IntArray
 from cksmote_cli.arrays import as_batch
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
-from cksmote_cli.tables import csv_lines, records
-from cksmote_cli.tables.dialect import BLANKS, BOM, Dialect, Units
-from cksmote_cli.tables.inputs import InputFile
-from cksmote_cli.tables.records import Positions
-from cksmote_cli.tables.stray_quotes import find_swallowed_rows
+from cksmote_cli.tables.csv import records
+from cksmote_cli.tables.csv.dialect import BLANKS, BOM, Dialect, Units
+from cksmote_cli.tables.csv.lines import decode, error_at
+from cksmote_cli.tables.csv.swallowed_rows import find_swallowed_rows
+from cksmote_cli.tables.failures import changed_while_read
+from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.table import Rows
 
 # Why a line among the data is not data, as the report words it.
@@ -53,65 +55,74 @@ class CsvPiece:
         return len(self.schema) - len(self.file.partition)
 
     def raw(self) -> bytes:
+        """Return the stored bytes."""
         raw = self.file.read(self.start, self.stop)
         if len(raw) != self.stop - self.start:
-            raise DataError(f"{self.file.name} changed while it was being read. Run again.")
+            raise changed_while_read(self.file.name)
         return raw
 
     def read(self) -> Rows:
-        cells, record, n_records = self._parse(self.raw() if self.holds_data else b"")
+        cells, row_records, n_records = self._parse(self.raw() if self.holds_data else b"")
         blank = _rows_equal(cells, [""] * self.width)
-        repeated = np.unique(
-            np.concatenate([blank[:0], *(_rows_equal(cells, row) for row in self.header_rows)])
-        )
+        repeated = np.empty(0, np.intp)
+        for header_row in self.header_rows:
+            repeated = np.union1d(repeated, _rows_equal(cells, header_row))
         skipped = self.also_skipped + Counter(
             {BLANK_ROWS: len(blank) + n_records - len(cells), REPEATED_HEADERS: len(repeated)}
         )
         if len(blank) or len(repeated):
             data = np.delete(np.arange(len(cells)), np.concatenate([blank, repeated]))
-            cells, record = cells.take(data), record[data]
-        folders = [pa.repeat(pa.scalar(v, pa.string()), len(cells)) for _, v in self.file.partition]
-        cells = pa.RecordBatch.from_arrays(cells.columns + folders, schema=self.schema)
-        return Rows(cells, skipped, record)
+            cells, row_records = cells.take(data), row_records[data]
+        folder_columns = [
+            pa.repeat(pa.scalar(value, pa.string()), len(cells))
+            for value in self.file.partition_values
+        ]
+        cells = pa.RecordBatch.from_arrays(cells.columns + folder_columns, schema=self.schema)
+        return Rows(cells, skipped, row_records)
 
     def check_quotes(self, other_rows: Sequence[Sequence[str]]) -> None:
-        """Refuse stray quotes in a piece that is never parsed, such as the lines above the data."""
+        """Refuse unpaired quotes in a piece that is never parsed, such as the lines above the data."""
         utf8 = self._as_utf8(self.raw())
         self._check_quotes_are_closed(utf8)
         self._check_no_rows_are_swallowed(utf8, lambda: other_rows)
 
-    def _parse(self, raw: bytes) -> tuple[pa.RecordBatch, Positions, int]:
+    def _parse(self, raw: bytes) -> tuple[pa.RecordBatch, IntArray, int]:
         """Return the rows, the number of each one's record, and how many records there are."""
         dialect, utf8 = self.dialect, self._as_utf8(raw)
         if dialect.quote.encode() in utf8:
-            has_escapes = dialect.backslash and b"\\" in utf8
+            has_escapes = dialect.backslash_escapes and b"\\" in utf8
             if has_escapes or not records.has_standard_quotes(_units(utf8), dialect):
                 self._check_quotes_are_closed(utf8)
                 standard = dialect.with_standard_quotes(utf8.decode()).encode()
-                return self._parse_with_care(standard, None)
+                return self._parse_irregular(standard, parsed=None)
         # Nearly always each line is one row, and there is nothing more to find out.
-        n_lines = records.count_line_ends(_units(utf8)) + (utf8[-1:] not in b"\r\n")
+        n_lines = records.count_line_ends(_units(utf8))
+        if utf8 and not utf8.endswith((b"\r", b"\n")):
+            n_lines += 1
         try:
-            cells = self._read_cells(utf8, None)
+            cells = self._read_cells(utf8, on_ragged_row=None)
         except pa.ArrowInvalid:
-            return self._parse_with_care(utf8, None)
+            return self._parse_irregular(utf8, parsed=None)
         if len(cells) == n_lines:
             return cells, np.arange(n_lines), n_lines
-        return self._parse_with_care(utf8, cells)
+        return self._parse_irregular(utf8, cells)
 
-    def _parse_with_care(
+    def _parse_irregular(
         self, utf8: bytes, parsed: pa.RecordBatch | None
-    ) -> tuple[pa.RecordBatch, Positions, int]:
-        """Parse standard CSV that may have blank lines, line breaks in cells or ragged rows."""
+    ) -> tuple[pa.RecordBatch, IntArray, int]:
+        """Parse standard CSV that may have blank lines, line breaks in cells or ragged rows.
+
+        `parsed` is what Arrow made of the same text, if that has been tried and did not fail.
+        """
         units, standard = _units(utf8), self._standard_dialect()
         stops = records.record_bounds(units, standard)[1]
         is_blank = records.blank_records(units, stops, BLANKS + standard.delimiter)
-        record = np.flatnonzero(~is_blank)
+        row_records = np.flatnonzero(~is_blank)
         cells = parsed
-        if cells is None or len(cells) != len(record):
-            ragged: list[Any] = []
+        if cells is None or len(cells) != len(row_records):
+            ragged: list[csv.InvalidRow] = []
 
-            def on_ragged_row(row: Any) -> str:
+            def on_ragged_row(row: csv.InvalidRow) -> Literal["error"]:
                 ragged.append(row)
                 return "error"
 
@@ -121,26 +132,28 @@ class CsvPiece:
             except pa.ArrowInvalid as error:
                 if not ragged:
                     raise DataError(f"Cannot read {self.file.name} as CSV: {error}") from None
-                self._check_no_rows_are_swallowed(utf8, list)
+                self._check_no_rows_are_swallowed(utf8, other_rows=lambda: [])
                 row = ragged[0]
+                assert row.number is not None  # Arrow knows it, as it parses on one thread
+                record_starts = np.append(0, stops)
                 raise self._error_at(
                     utf8,
-                    int(np.append(0, stops)[record[row.number - 1]]),
+                    int(record_starts[row_records[row.number - 1]]),
                     f"{row.actual_columns} cells where the table has {row.expected_columns}: "
                     f"{quoted(row.text)}. Mend the row, or check --delimiter and --skip-lines",
                 ) from None
         sample = cells.slice(0, _SAMPLE_ROWS)
-        self._check_no_rows_are_swallowed(utf8, lambda: as_rows(sample))
-        return cells, record, len(stops)
+        self._check_no_rows_are_swallowed(utf8, lambda: _as_rows(sample))
+        return cells, row_records, len(stops)
 
     def _read_cells(
-        self, utf8: bytes, on_ragged_row: Callable[[Any], str] | None
+        self, utf8: bytes, on_ragged_row: Callable[[csv.InvalidRow], Literal["error"]] | None
     ) -> pa.RecordBatch:
         """Parse standard CSV with Arrow, which passes over empty lines."""
         names = [str(index) for index in range(self.width)]
         table = csv.read_csv(
             # Arrow refuses an empty text.
-            pa.BufferReader(utf8 or b"\n"),
+            cast(BinaryIO, pa.BufferReader(utf8 or b"\n")),
             csv.ReadOptions(use_threads=False, block_size=len(utf8) + 2, column_names=names),
             csv.ParseOptions(
                 delimiter=self.dialect.delimiter,
@@ -162,9 +175,13 @@ class CsvPiece:
         """Return the same lines in UTF-8, with no spaces around the delimiters."""
         dialect = self.dialect
         if not (raw.isascii() and dialect.encoding == "utf-8"):
-            text = csv_lines.decode(raw, self.file, dialect, self.start)
+            text = decode(raw, self.file, dialect, self.start)
             raw = raw if dialect.encoding == "utf-8" else text.encode()
-        return records.without_padding(raw, dialect) if dialect.padded or dialect.runs else raw
+        return (
+            records.without_padding(raw, dialect)
+            if dialect.padded or dialect.whitespace_delimited
+            else raw
+        )
 
     def _standard_dialect(self) -> Dialect:
         return Dialect(delimiter=self.dialect.delimiter, quote=self.dialect.quote)
@@ -179,23 +196,25 @@ class CsvPiece:
     ) -> None:
         if self.dialect.quote.encode() not in utf8:
             return
-        dialect = replace(self.dialect, backslash=False)
-        if found := find_swallowed_rows(utf8, dialect, self.width, other_rows):
+        dialect = replace(self.dialect, backslash_escapes=False)
+        swallowed = find_swallowed_rows(utf8, dialect, self.width, other_rows)
+        if swallowed:
+            n_lines = swallowed.last_line - swallowed.first_line
             problem = (
-                f"a quote opens here and takes in the next {found.last_line - found.first_line:,} "
+                f"a quote opens here and takes in the next {n_lines:,} "
                 "lines, which look like rows. Remove it, or quote that cell and double its quote"
             )
-            raise csv_lines.error_at(
-                self.file, self.dialect, self.start, problem, lines_below=found.first_line
+            raise error_at(
+                self.file, self.dialect, self.start, problem, lines_below=swallowed.first_line
             )
 
     def _error_at(self, utf8: bytes, position: int, problem: str) -> DataError:
         """Return an error that names the line of `position` in the piece's converted text."""
         n_lines = records.count_line_ends(_units(utf8)[:position])
-        return csv_lines.error_at(self.file, self.dialect, self.start, problem, lines_below=n_lines)
+        return error_at(self.file, self.dialect, self.start, problem, lines_below=n_lines)
 
 
-def as_rows(cells: pa.RecordBatch) -> list[tuple[str, ...]]:
+def _as_rows(cells: pa.RecordBatch) -> list[tuple[str, ...]]:
     """Return a few parsed rows as Python strings."""
     return list(zip(*(column.fill_null("").to_pylist() for column in cells.columns), strict=True))
 
@@ -204,14 +223,16 @@ def _units(utf8: bytes) -> Units:
     return np.frombuffer(utf8, np.uint8)
 
 
-def _rows_equal(cells: pa.RecordBatch, wanted: Sequence[str]) -> Positions:
+def _rows_equal(cells: pa.RecordBatch, wanted: Sequence[str]) -> IntArray:
     """Return the rows whose cells are `wanted`, outer blanks aside."""
     rows = None
     for column, value in zip(cells.columns, wanted, strict=True):
-        left = column if rows is None else column.take(rows)
-        same = pc.equal(pc.utf8_trim(left, BLANKS + BOM), value.strip(BLANKS))
-        found = np.flatnonzero(same.fill_null(not value.strip()).to_numpy(zero_copy_only=False))
-        rows = found if rows is None else rows[found]
+        remaining = column if rows is None else column.take(rows)
+        is_same = pc.equal(pc.utf8_trim(remaining, BLANKS + BOM), pa.scalar(value.strip(BLANKS)))
+        matching = np.flatnonzero(
+            is_same.fill_null(not value.strip()).to_numpy(zero_copy_only=False)
+        )
+        rows = matching if rows is None else rows[matching]
         if not len(rows):
             break
     assert rows is not None

@@ -1,13 +1,13 @@
-"""Find a quoted cell that holds whole rows, because two stray quotes pair up by accident."""
+"""Find a quoted cell that holds whole rows, because two lone quotes pair up by accident."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from cksmote_cli.tables import records
-from cksmote_cli.tables.dialect import Dialect
-from cksmote_cli.tables.row_clues import TableSample
+from cksmote_cli.tables.csv import records
+from cksmote_cli.tables.csv.dialect import Dialect
+from cksmote_cli.tables.csv.row_clues import TableSample
 
 # A record is suspect if most of its lines, and at least this many, look like rows. Real text has
 # one such line when it is the first or the last cell, and by chance two.
@@ -16,6 +16,7 @@ _MIN_SWALLOWED_ROWS = 3
 _MIN_OTHER_ROWS = 20
 # Text hardly ever has this many lines that all have the table's width.
 _MIN_LINES_TO_VOUCH = 10
+# Enough of a record's lines to judge it on.
 _JUDGED_LINES = 200
 
 
@@ -41,7 +42,7 @@ def find_swallowed_rows(
         return None
     delimiters = np.flatnonzero(units == ord(dialect.delimiter))
     n_cells = 1 + np.diff(np.searchsorted(delimiters, line_stops), prepend=0)
-    has_width = np.ones(len(n_cells), bool) if dialect.runs else n_cells == width
+    has_width = np.ones(len(n_cells), bool) if dialect.whitespace_delimited else n_cells == width
     stop_lines = np.searchsorted(line_stops, record_stops) + 1
     first_lines = np.append(0, stop_lines[:-1])
     suspects = np.flatnonzero(np.add.reduceat(has_width, first_lines, dtype=np.intp) > 1)
@@ -51,7 +52,8 @@ def find_swallowed_rows(
     rows = [row for row in other_rows() if not any("\n" in cell or "\r" in cell for cell in row)]
     shared_sample = TableSample(rows, width) if len(rows) >= _MIN_OTHER_ROWS else None
     for record in suspects:
-        text = utf8[record_stops[record - 1] if record else 0 : record_stops[record]].decode()
+        start = record_stops[record - 1] if record else 0
+        text = utf8[start : record_stops[record]].decode()
         lines = [line for line in text.replace(dialect.quote, "").splitlines() if line.strip()]
         split = dialect.split_lines(line + "\n" for line in lines[:_JUDGED_LINES])
         inside = [[cell.strip() for cell in row] for row in split]
@@ -73,6 +75,7 @@ def _may_be_rows_of_a_new_class(lines: list[list[str]], sample: TableSample) -> 
 
 
 def _look_like_rows(lines: list[list[str]], sample: TableSample) -> bool:
+    """Return whether most of the lines fit the sample's columns."""
     clues = [sample.clues(line) for line in lines if len(line) == sample.width]
     fitting = [each for each in clues if each.for_data and not each.words]
     if len(fitting) >= _MIN_SWALLOWED_ROWS:
