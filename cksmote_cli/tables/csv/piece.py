@@ -81,7 +81,7 @@ class CsvPiece:
         return Rows(cells, skipped, row_records)
 
     def check_quotes(self, other_rows: Sequence[Sequence[str]]) -> None:
-        """Refuse unpaired quotes in a piece that is never parsed, such as the lines above the data."""
+        """Refuse unpaired quotes in a piece that is never parsed, such as the titles."""
         utf8 = self._as_utf8(self.raw())
         self._check_quotes_are_closed(utf8)
         self._check_no_rows_are_swallowed(utf8, lambda: other_rows)

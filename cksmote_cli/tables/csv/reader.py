@@ -36,10 +36,10 @@ class RowEnd(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class CsvTable(Table):
-    """`preamble` is the first file's bytes up to its data, and `row_ends` point into it."""
+    """`preamble_bytes` is the first file up to its data, and `row_ends` point into it."""
 
     dialect: Dialect
-    preamble: bytes
+    preamble_bytes: bytes
     row_ends: list[RowEnd]
 
 
@@ -74,7 +74,7 @@ def open_csv(name: str, files: list[InputFile], options: ReadOptions, mapper: Ma
         description=_describe(dialect, preamble, head),
         notes=tuple(notes),
         dialect=dialect,
-        preamble=first.read(0, head.offsets[preamble.data_line]),
+        preamble_bytes=first.read(0, head.offsets[preamble.data_line]),
         row_ends=list(_row_ends(head, dialect, preamble)),
     )
 

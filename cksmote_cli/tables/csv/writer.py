@@ -77,7 +77,7 @@ class CsvWriter(Writer[Bytes]):
 
 def _extended_preamble(table: CsvTable, added_names: list[str]) -> bytes:
     """Return the input's lines above its data, with names added to the end of the header."""
-    dialect, preamble = table.dialect, table.preamble
+    dialect, preamble = table.dialect, table.preamble_bytes
     if table.row_ends and table.row_ends[-1].offset == len(preamble):
         preamble += dialect.encode(dialect.line_end)  # the file ends with its header
     if not added_names:

@@ -19,8 +19,10 @@ EXTENSIONS = [table_format.extensions[0] for table_format in FORMATS]
 def test_every_format_reads_back_what_it_wrote(cksmote, method, tiny_chunks, extension, slash):
     tiny_chunks()
     written = f"out{extension}{slash}"
-    cksmote.ok(method, save(mixed()), "-o", "direct.csv", "--synthetic-column", "new")
-    cksmote.ok(method, "in.csv", "-o", written, "--synthetic-column", "new")
+    cksmote.ok(
+        method, save(mixed()), "-o", "direct.csv", "-l", "churn", "--synthetic-column", "new"
+    )
+    cksmote.ok(method, "in.csv", "-o", written, "-l", "churn", "--synthetic-column", "new")
     cksmote.ok(method, written, "-l", "churn", "-o", "back.csv")
     pd.testing.assert_frame_equal(load("back.csv"), load("direct.csv"))
 
@@ -47,7 +49,7 @@ def test_a_provenance_folder_without_new_rows_still_shows_its_columns(cksmote):
 
 def test_each_output_of_a_split_has_its_own_format(cksmote):
     flags = ["-o", "train.csv", "--test-size", 0.2, "--test-output", "test.parquet"]
-    cksmote.ok("ck-smote", save(mixed()), *flags, "--synthetic-column", "new")
+    cksmote.ok("ck-smote", save(mixed()), *flags, "-l", "churn", "--synthetic-column", "new")
     assert pq.read_schema("test.parquet").field("income").type == "double"
     train, test = load("train.csv").query("new == 0"), load("test.parquet")
     assert test.new.tolist() == [0] * 60
@@ -79,6 +81,8 @@ def test_the_size_that_the_disk_check_expects_is_a_close_lower_bound(cksmote, mo
 
     monkeypatch.setattr(disk_space, "ample_bytes", lambda _: 10**20)
     monkeypatch.setattr(disk_space, "minimum_bytes", recording)
-    cksmote.ok("ck-smote", save(floats()), "--count", 20_000, "-o", output, "--provenance", "p.csv")
+    cksmote.ok(
+        "ck-smote", save(floats()), "--count", "c1=20000", "-o", output, "--provenance", "p.csv"
+    )
     for name in (output, "p.csv"):
         assert 0.5 * len(read(name)) < bounds[name] < len(read(name))

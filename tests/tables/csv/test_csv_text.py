@@ -3,7 +3,7 @@
 import pytest
 
 from tests.samples import floats, load, read, save, write
-from tests.tables.test_csv_rows import HEADER, body, folder_of
+from tests.tables.csv.test_csv_rows import HEADER, body, folder_of
 
 LINES = body(300).splitlines(keepends=True)
 

@@ -11,7 +11,7 @@ import pytest
 from cksmote_cli.tables import row_groups
 from cksmote_cli.tables.parquet import repeated_text
 from tests.samples import floats, read
-from tests.tables.test_parquet import NUMBERS, OTHERS, with_column
+from tests.tables.parquet.test_parquet import NUMBERS, OTHERS, with_column
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 

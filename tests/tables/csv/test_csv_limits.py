@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from tests.samples import load, write
-from tests.tables.test_csv_rows import HEADER, body
+from tests.tables.csv.test_csv_rows import HEADER, body
 
 N_BLANK = 6_000_000
 MEGABYTE = 1 << 20
