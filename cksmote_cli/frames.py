@@ -7,12 +7,14 @@ import pandas as pd
 import pyarrow as pa
 
 from cksmote_cli.array_types import IntArray
+from cksmote_cli.arrow_types import Array
 from cksmote_cli.errors import DataError, UsageError
 from cksmote_cli.options.roles import Role
 from cksmote_cli.tables.table import unique_names
 
 
 def as_frame(X: Any) -> pd.DataFrame:
+    """Return the features as a DataFrame, without copying them."""
     if isinstance(X, pd.DataFrame):
         return X
     if hasattr(X, "toarray"):
@@ -25,6 +27,7 @@ def as_frame(X: Any) -> pd.DataFrame:
 
 
 def as_series(y: Any) -> pd.Series:
+    """Return the labels, which may be given as a single column, as a Series."""
     if np.ndim(y) != 1 and np.shape(y)[1:] != (1,):
         raise DataError(f"y must have one column, not the shape {np.shape(y)}.")
     if isinstance(y, pd.DataFrame):
@@ -32,7 +35,7 @@ def as_series(y: Any) -> pd.Series:
     return y if isinstance(y, pd.Series) else pd.Series(np.ravel(y))
 
 
-def as_class_names(labels: pd.Series) -> tuple[pa.Array, dict[Any, str]]:
+def as_class_names(labels: pd.Series) -> tuple[Array, dict[Any, str]]:
     """Return a name for each row's class, and the name of each label.
 
     Equal labels such as 1 and 1.0 get one name, and unequal ones such as 1 and "1" get two.
@@ -61,7 +64,8 @@ def column_positions(columns: list[Any], given: Any) -> list[int]:
     return positions
 
 
-def to_arrow(column: pd.Series) -> pa.Array:
+def to_arrow(column: pd.Series) -> Array:
+    """Return a column in Arrow, as text if its cells have no common type."""
     try:
         array = pa.array(column)
     except (pa.ArrowException, TypeError, OverflowError):  # objects of several types
@@ -69,7 +73,7 @@ def to_arrow(column: pd.Series) -> pa.Array:
     return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
-def extended(column: pd.Series, new: pa.Array, role: Role, parents: IntArray) -> pd.Series:
+def extended(column: pd.Series, new: Array, role: Role, parents: IntArray) -> pd.Series:
     """Return `column` and then its new cells. Copied cells are the caller's own objects."""
     if role not in (Role.NUMBER, Role.ID):
         added = column.take(parents)

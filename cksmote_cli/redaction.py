@@ -17,13 +17,13 @@ def public_address(address: str) -> str:
     if start is None:
         return address
     scheme = address[: start.end()]
-    place, _, query = address[start.end() :].partition("?")
-    credentials = _USER_AND_PASSWORD.match(place)
+    host_and_path, _, query = address[start.end() :].partition("?")
+    credentials = _USER_AND_PASSWORD.match(host_and_path)
     if credentials:
-        return scheme + place[credentials.end() :]
-    if "@" in query and ":" in place.partition("/")[0]:
+        return scheme + host_and_path[credentials.end() :]
+    if "@" in query and ":" in host_and_path.partition("/")[0]:
         return scheme + "..."  # either a password holds the "?", or the query holds the "@"
-    return scheme + place
+    return scheme + host_and_path
 
 
 def without_secrets(text: str, addresses: Iterable[str] = ()) -> str:

@@ -9,7 +9,7 @@ of five folds, against SMOTE with three neighbours. Resampling sees only the tra
 import sys
 from pathlib import Path
 
-import matplotlib
+import numpy as np
 import pandas as pd
 from imblearn.metrics import geometric_mean_score
 from imblearn.over_sampling import SMOTE
@@ -20,7 +20,7 @@ from sklearn.metrics import make_scorer, recall_score
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
 
 from cksmote_cli import CKSMOTE, KMeansSMOTE
-from cksmote_cli.report.plots import METHOD_COLOURS, STYLE
+from cksmote_cli.report.plots.style import LIGHT_GREY, method_colours, plot_style
 
 SETS = (
     "yeast1",
@@ -32,6 +32,7 @@ SETS = (
     "page-blocks0",
     "page-blocks-1-3_vs_4",
 )
+BAR_WIDTH = 0.27
 SAMPLERS = {
     "smote": SMOTE(k_neighbors=3, random_state=0),
     "kmeans-smote": KMeansSMOTE(n_jobs=1),
@@ -52,10 +53,10 @@ def score(path: Path, n_repeats: int) -> list[dict]:
     rows = []
     for name, sampler in SAMPLERS.items():
         model = make_pipeline(sampler, RandomForestClassifier(100, random_state=0))
-        found = cross_validate(
+        scores = cross_validate(
             model, X, y, cv=folds, scoring=SCORERS, n_jobs=-1, error_score="raise"
         )
-        means = {key: found[f"test_{key}"].mean() for key in SCORERS}
+        means = {key: scores[f"test_{key}"].mean() for key in SCORERS}
         means["FP rate"] = 1 - means.pop("TN rate")
         rows.append({"set": path.stem, "sampler": name} | means)
     return rows
@@ -65,13 +66,12 @@ def draw(results: pd.DataFrame, target: str) -> None:
     figure = Figure(figsize=(11, 4), layout="constrained")
     bars, rates = figure.subplots(1, 2, width_ratios=[3, 2])
     for place, (name, rows) in enumerate(results.groupby("sampler", sort=False)):
-        colour = METHOD_COLOURS[name]
-        bars.bar(
-            [at + (place - 1) * 0.27 for at in range(len(rows))], rows["G-mean"], 0.27, color=colour
-        )
+        colour = method_colours()[name]
+        positions = np.arange(len(rows)) + (place - 1) * BAR_WIDTH
+        bars.bar(positions, rows["G-mean"], BAR_WIDTH, color=colour)
         rates.scatter(rows["FP rate"], rows["TP rate"], color=colour, label=name, zorder=2)
     for _, rows in results.groupby("set"):
-        rates.plot(rows["FP rate"], rows["TP rate"], color="#BFC3C7", linewidth=0.8, zorder=1)
+        rates.plot(rows["FP rate"], rows["TP rate"], color=LIGHT_GREY, linewidth=0.8, zorder=1)
     names = results["set"].unique()
     bars.set_xticks(range(len(names)), names, rotation=20, ha="right")
     bars.set(title="G-mean", ylim=(0, 1))
@@ -87,8 +87,9 @@ if __name__ == "__main__":
     paths = [path for name in SETS if (path := Path(folder, f"{name}.csv")).exists()]
     if not paths:
         sys.exit(f"{folder} holds none of {', '.join(SETS)} as a .csv file.")
-    results = pd.DataFrame([row for path in paths for row in score(path, int(*repeats or [10]))])
-    with matplotlib.rc_context(STYLE):
+    n_repeats = int(repeats[0]) if repeats else 10
+    results = pd.DataFrame([row for path in paths for row in score(path, n_repeats)])
+    with plot_style():
         draw(results, target)
     print(results.pivot(index="set", columns="sampler", values="G-mean").round(3).to_string(), "\n")
     print(results.groupby("sampler", sort=False).mean(numeric_only=True).round(4).to_string())

@@ -15,49 +15,71 @@ from cksmote_cli.errors import CksmoteError
 from cksmote_cli.messages import printable
 from cksmote_cli.redaction import without_secrets
 
-_INTERRUPTED = 130
-_CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
-
-
-def _stop(number: int, _: FrameType | None) -> None:
-    raise SystemExit(128 + number)  # unwinds, so that drafts and spools are removed
+_FAILURE = 1
+_USAGE_ERROR = 2
+# A shell reports a program that a signal ended as this plus the signal's number.
+_SIGNAL_BASE = 128
+_INTERRUPTED = 130  # SIGINT
+_CLOSED_PIPE = 141  # SIGPIPE
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+# Importing makes many objects and no garbage; searching them costs a tenth of a short run.
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 def prepare() -> None:
-    """Call before NumPy is imported, and before any file is opened."""
+    """Set up the process. Call it before NumPy is imported, and before any file is opened."""
     streams.prepare()
     # Threads are ours to hand out, and a threaded BLAS may add in another order.
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
-    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
+    for variable in _THREAD_VARIABLES:
+        os.environ[variable] = "1"
     # Arrow's allocator reserves addresses by the gigabyte, which `ulimit -v` counts as memory.
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "64M")
     memory_cap.economise()
-    # Importing makes many objects and no garbage; searching them costs a tenth of a short run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is not signal.SIG_IGN:
-            signal.signal(getattr(signal, name), _stop)
+    _exit_on_signals()
+
+
+def _exit_on_signals() -> None:
+    """Turn SIGTERM and SIGHUP into `SystemExit`, so that temporary files are removed."""
+
+    def raise_exit(number: int, _: FrameType | None) -> None:
+        raise SystemExit(_SIGNAL_BASE + number)
+
+    numbers = [signal.SIGTERM]
+    if sys.platform != "win32":
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as it is under nohup
+            signal.signal(number, raise_exit)
 
 
 class _PandasHider:
+    """An import hook under which pandas seems not to be installed."""
+
     def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":
             raise ModuleNotFoundError(name)
 
 
 def import_arrow_without_pandas() -> None:
-    """Arrow imports pandas to ask whether its input is a Series, unless it once found it absent.
+    """Import Arrow, and keep it from importing pandas later.
 
-    No command hands it one, and the import takes as long as balancing a small table.
+    Arrow imports pandas to ask whether its input is a Series, unless it once found it absent. No
+    command hands it one, and the import takes as long as balancing a small table.
     """
     if "pandas" in sys.modules:
         return
     import pyarrow as pa
 
-    sys.meta_path.insert(0, hider := _PandasHider())
+    hider = _PandasHider()
+    sys.meta_path.insert(0, hider)
     try:
         pa.array([0])
     finally:
@@ -91,18 +113,12 @@ def _explain(error: Exception) -> tuple[str, int]:
         return str(error), error.exit_code
     if hasattr(error, "format_message"):  # Typer's own, whose classes are not public
         context = getattr(error, "ctx", None)
-        return (
-            f"{error.format_message()}\nSee '{context.command_path if context else 'cksmote'} "
-            "--help'.",
-            2,
-        )
+        command = context.command_path if context else "cksmote"
+        return f"{error.format_message()}\nSee '{command} --help'.", _USAGE_ERROR
     if memory_cap.is_shortage(error):
-        return memory_cap.shortage_message(), 1
+        return memory_cap.shortage_message(), _FAILURE
     if isinstance(error, OSError):
-        return f"{error.strerror or error}.", 1
-    told = str(error).partition("\n")[0]
-    return (
-        f"Unexpected {type(error).__name__}: {told}\nThis is a bug; "
-        "CKSMOTE_TRACEBACK=1 shows where.",
-        1,
-    )
+        return f"{error.strerror or error}.", _FAILURE
+    first_line = str(error).partition("\n")[0]
+    advice = "This is a bug; CKSMOTE_TRACEBACK=1 shows where."
+    return f"Unexpected {type(error).__name__}: {first_line}\n{advice}", _FAILURE

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-_STDIN, _STDOUT, _STDERR = 0, 1, 2
+_STDIN = 0
+_STDOUT = 1
+_STDERR = 2
 
 
 def prepare() -> None:
@@ -38,7 +40,7 @@ def _text_stream(descriptor: int, like: TextIO | None) -> TextIO:
 
 
 def finish() -> None:
-    """Drop what cannot be written, which the interpreter would turn into exit code 120."""
+    """Flush both streams, and drop what cannot be written, or Python would exit with code 120."""
     for descriptor, stream in ((_STDOUT, sys.stdout), (_STDERR, sys.stderr)):
         try:
             stream.flush()
@@ -55,7 +57,7 @@ def is_closed_pipe(error: BaseException) -> bool:
 
 @contextmanager
 def ignoring_failure() -> Iterator[None]:
-    """Print messages whose loss must not change the exit code."""
+    """Ignore a failure to print, for messages whose loss must not change the exit code."""
     try:
         yield
     except OSError:

@@ -24,8 +24,8 @@ TITLES = {
 }
 
 
-def _model(kind: Classifier, n_rows: int, seed: int) -> Any:
-    match kind:
+def _model(classifier: Classifier, n_rows: int, seed: int) -> Any:
+    match classifier:
         case Classifier.FOREST:
             return RandomForestClassifier(FOREST_TREES, random_state=seed)
         case Classifier.TREE:
@@ -39,7 +39,7 @@ def _model(kind: Classifier, n_rows: int, seed: int) -> Any:
 
 
 def predict_proba(
-    kind: Classifier,
+    classifier: Classifier,
     points: FloatArray,
     classes: IntArray,
     test_points: FloatArray,
@@ -49,10 +49,10 @@ def predict_proba(
 ) -> FloatArray:
     """Train on `points`, and return (n, n_classes) probabilities for `test_points`."""
     probabilities = np.zeros((len(test_points), n_classes))
-    seen_classes = np.unique(classes)
-    if len(seen_classes) == 1:
-        probabilities[:, seen_classes] = 1
+    trained_classes = np.unique(classes)
+    if len(trained_classes) == 1:
+        probabilities[:, trained_classes] = 1
     else:
-        model = _model(kind, len(points), seed).fit(points, classes)
-        probabilities[:, seen_classes] = model.predict_proba(test_points)
+        model = _model(classifier, len(points), seed).fit(points, classes)
+        probabilities[:, trained_classes] = model.predict_proba(test_points)
     return probabilities

@@ -44,6 +44,7 @@ def evaluate(
     options: CrossValidationOptions,
     next_command: NextCommand,
 ) -> EvaluationReport:
+    """Cross-validate the baselines and each of the `methods`, and return the report."""
     prepared = prepare_for_folds(dataset, settings, options)
     data = scoring_data(prepared, options.folds)
     folds, fold_warnings = scorable_folds(data, options.folds, options.repeats)

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.labels import needed_rows
 from cksmote_cli.errors import DataError, UsageError
 from cksmote_cli.messages import quoted
@@ -56,6 +57,7 @@ class ScoringData:
 def prepare_for_folds(
     dataset: Dataset, settings: Settings, options: CrossValidationOptions
 ) -> PreparedTable:
+    """Sample the table for cross-validation, and find the rows that must share a fold."""
     sample_size = SampleSize(options.max_rows, CLASS_ROWS)
     return api.prepare(dataset, settings, for_folds=True, sample_size=sample_size)
 
@@ -105,7 +107,9 @@ def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
         sample_weight=1 / sample.probabilities[classes],
         groups=_groups_at(prepared, sample.positions[rows]),
         settings=settings,
-        target_ratios={int(c): float(target_ratios[c]) for c in np.flatnonzero(n_new_rows)},
+        target_ratios={
+            int(index): float(target_ratios[index]) for index in np.flatnonzero(n_new_rows)
+        },
         prior_correction=1 / enrichment,
         resampled_prior_correction=final_ratios / target_ratios,
         notes=notes,
@@ -123,9 +127,9 @@ def _check_growth(settings: Settings, n_table_rows: int) -> None:
         )
 
 
-def _features(prepared: PreparedTable) -> tuple[dict[str, pa.Array], Settings]:
+def _features(prepared: PreparedTable) -> tuple[dict[str, Array], Settings]:
     """Return the sample's number and category columns, and settings that pin their roles."""
-    features: dict[str, pa.Array] = {}
+    features: dict[str, Array] = {}
     numeric: list[int] = []
     categorical: list[int] = []
     for column in prepared.profile.columns:

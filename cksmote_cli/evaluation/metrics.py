@@ -8,7 +8,7 @@ from cksmote_cli.array_types import FloatArray, IntArray
 
 Scores = dict[str, float]
 
-# Of a two-sided test.
+# The level of the two-sided test by which one contender beats another.
 SIGNIFICANCE_LEVEL = 0.05
 # Classes are numbered largest first, so of two classes this is the smaller.
 _POSITIVE_CLASS = 1
@@ -52,7 +52,10 @@ def ranking_scores(truth: IntArray, probabilities: FloatArray, sample_weight: Fl
 
 
 def standard_error(differences: FloatArray, n_folds: int) -> float:
-    """Return that of the mean, widened as training folds overlap (Nadeau and Bengio, 2003)."""
+    """Return the standard error of the mean difference between two scores over folds.
+
+    It is widened because the training folds overlap (Nadeau and Bengio, 2003).
+    """
     if len(differences) < 2:
         return np.inf
     test_rows_per_training_row = 1 / (n_folds - 1)

@@ -1,75 +1,70 @@
-"""Who runs the tasks of a pass: threads here, or the workers of a cluster."""
+"""The one object through which the passes run their tasks and show their progress."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Self, TypeVar
+from typing import Protocol, Self
 
+from cksmote_cli.execution.backend import Backend
+from cksmote_cli.execution.threads import Threads
+from cksmote_cli.mapper import Item, Result
 from cksmote_cli.tables.location import Location
 
-T = TypeVar("T")
-R = TypeVar("R")
 
-# Wraps the results of a step, given its name and length, to show progress.
-Watcher = Callable[[Iterable[Any], str, int], Iterable[Any]]
+class Watcher(Protocol):
+    """Passes on the `total` results of a step, and shows how many have come."""
 
-_BYTES_PER_JOB = 64 << 20
+    def __call__(self, results: Iterable[Result], title: str, total: int) -> Iterable[Result]: ...
 
 
 def available_cpus() -> int:
-    """The CPUs that this process may use, which can be fewer than the machine has."""
+    """Return how many CPUs this process may use, which can be fewer than the machine has."""
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
 
 
-def in_order(submit: Callable[[T], Any], items: Iterable[T], ahead: int) -> Iterator[Any]:
-    """The results of futures, in order. At most `ahead` are pending, which bounds memory."""
-    pending: deque[Future[Any]] = deque()
-    try:
-        for item in items:
-            pending.append(submit(item))
-            if len(pending) >= ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
-
-
 class Executor:
-    """Runs tasks on this machine's threads; Arrow and NumPy release the interpreter's lock."""
+    """Runs tasks on `jobs` threads. A `cluster` takes over those that read or write the table."""
 
-    is_remote = False
-
-    def __init__(self, jobs: int | None = None, watcher: Watcher | None = None) -> None:
+    def __init__(
+        self,
+        jobs: int | None = None,
+        watcher: Watcher | None = None,
+        cluster: Backend | None = None,
+    ) -> None:
         self.jobs = jobs or available_cpus()
+        self.is_remote = cluster is not None
         self._watcher = watcher
-        self._pool = ThreadPoolExecutor(self.jobs, "cksmote")
+        self._threads = Threads(self.jobs)
+        self._table_backend: Backend = cluster or self._threads
 
-    def map(self, task: Callable[[T], R], items: Iterable[T], item_bytes: int = 0) -> Iterator[R]:
-        """Work that reads or writes the table, wherever the table is best reached."""
-        return self.map_here(task, items, item_bytes)
+    def map(
+        self, task: Callable[[Item], Result], items: Iterable[Item], item_bytes: int = 0
+    ) -> Iterator[Result]:
+        """Run tasks that read or write the table, and yield their results in order.
+
+        The task, the items and the results must pickle. `item_bytes` is the memory of one item.
+        """
+        return self._table_backend.map(task, items, item_bytes)
 
     def map_here(
-        self, task: Callable[[T], R], items: Iterable[T], item_bytes: int = 0
-    ) -> Iterator[R]:
-        """Work for this process. The more memory an item takes, the fewer are started ahead."""
-        if self.jobs == 1:
-            return map(task, items)
-        ahead = min(2 * self.jobs + 1, max(self.jobs * _BYTES_PER_JOB // max(item_bytes, 1), 2))
-        return in_order(lambda item: self._pool.submit(task, item), items, ahead)
+        self, task: Callable[[Item], Result], items: Iterable[Item], item_bytes: int = 0
+    ) -> Iterator[Result]:
+        """Run tasks in this process, also when there is a cluster."""
+        return self._threads.map(task, items, item_bytes)
 
-    def watch(self, results: Iterable[R], step: str, total: int) -> Iterable[R]:
-        return self._watcher(results, step, total) if self._watcher else results
+    def watch(self, results: Iterable[Result], title: str, total: int) -> Iterable[Result]:
+        """Return `results`, under a progress bar if there is a watcher."""
+        return self._watcher(results, title, total) if self._watcher else results
 
     def check_reachable(self, location: Location) -> None:
-        """Fail if whoever runs the tasks cannot see `location`."""
+        """Raise `DataError` if the tasks of `map` would not see `location`."""
+        self._table_backend.check_reachable(location)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        if self.is_remote:
+            self._table_backend.close()
+        self._threads.close()

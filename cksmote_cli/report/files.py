@@ -8,7 +8,7 @@ from cksmote_cli import __version__
 from cksmote_cli.report.model import SCHEMA_VERSION, Report
 
 SUFFIXES = (".json", ".html", ".txt")
-_PAGE_COLUMNS = 100
+_PAGE_WIDTH = 100
 
 
 def as_json(report: Report) -> str:
@@ -17,15 +17,17 @@ def as_json(report: Report) -> str:
 
 
 def as_file(report: Report, suffix: str) -> bytes:
+    """Return the content of a report file with one of the `SUFFIXES`. No list is cut short."""
     if suffix == ".json":
         return as_json(report).encode()
+    # A run that writes only JSON does not pay for importing rich.
     from rich.console import Console
 
-    from cksmote_cli.report.terminal import show
-    from cksmote_cli.report.widgets import WHOLE
+    from cksmote_cli.report.terminal import print_on_console
+    from cksmote_cli.report.widgets import NO_LIMITS
 
-    console = Console(file=io.StringIO(), width=_PAGE_COLUMNS, record=True, highlight=False)
-    show(report, console, WHOLE)
+    console = Console(file=io.StringIO(), width=_PAGE_WIDTH, record=True, highlight=False)
+    print_on_console(report, console, NO_LIMITS)
     if suffix == ".html":
         return console.export_html().encode()
     return "".join(line.rstrip() + "\n" for line in console.export_text().splitlines()).encode()

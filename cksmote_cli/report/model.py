@@ -17,7 +17,7 @@ SCORE_TITLES = {
 
 @dataclass(frozen=True)
 class ColumnReport:
-    """`missing` includes the `strays`: cells of a number column that hold other text."""
+    """A column and its role. `missing` includes the `strays`: text in a number column."""
 
     name: str
     role: str
@@ -28,6 +28,8 @@ class ColumnReport:
 
 @dataclass(frozen=True)
 class TableReport:
+    """The input as it was read. `skipped` counts the lines that are not data, by reason."""
+
     input: str
     dialect: dict[str, str]
     rows: int
@@ -39,6 +41,12 @@ class TableReport:
 
 @dataclass(frozen=True)
 class ClusterReport:
+    """One cluster of a growing class.
+
+    `ratio` is (class rows + 1) / (other rows + 1), `spread` the mean distance between the class's
+    rows, and `share` its part of the class's new rows. `verdict` says why it is `kept` or not.
+    """
+
     cluster: int
     class_rows: int
     other_rows: int
@@ -52,7 +60,11 @@ class ClusterReport:
 
 @dataclass(frozen=True)
 class ClassReport:
-    """`settings` has the values used for this class; `auto` names those that were not given."""
+    """A class's sizes and, if it grows, its clusters.
+
+    `repeats` counts the new rows that equal a real one. `settings` has the values used for this
+    class, and `auto` names those that were not given.
+    """
 
     name: str
     before: int
@@ -66,7 +78,7 @@ class ClassReport:
 
 @dataclass(frozen=True)
 class MethodReport:
-    """With an `error`, this is a plan that `inspect` found to fail."""
+    """What `inspect` found that a method would do, or the `error` that it would fail with."""
 
     method: str
     title: str
@@ -93,6 +105,8 @@ class KeptTogether:
 
 @dataclass(frozen=True)
 class BalanceReport:
+    """The report of a method's command. `tuned` has the flags that `--tune` chose."""
+
     table: TableReport
     method: str
     title: str
@@ -109,12 +123,16 @@ class BalanceReport:
 
 @dataclass(frozen=True)
 class LabelCandidate:
+    """A column that could be the label, and the rows of each of its classes."""
+
     name: str
     classes: dict[str, int]
 
 
 @dataclass(frozen=True)
 class InspectReport:
+    """The report of `inspect`. `pinned_roles` has the flags that would fix every role."""
+
     table: TableReport
     classes: dict[str, int]
     likely_labels: list[LabelCandidate]
@@ -135,7 +153,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Contender:
-    """`scores` has the keys of `SCORE_TITLES`, unless there is an `error`."""
+    """One way of training. `scores` has the keys of `SCORE_TITLES`, unless there is an `error`."""
 
     method: str
     title: str
@@ -145,6 +163,8 @@ class Contender:
 
 @dataclass(frozen=True)
 class EvaluationReport:
+    """The report of `evaluate`. `best` is None unless a contender wins beyond noise."""
+
     input: str
     label: str
     classes: dict[str, int]

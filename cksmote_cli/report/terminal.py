@@ -7,11 +7,14 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from cksmote_cli.report.classes import class_sizes, growths
+from cksmote_cli.options.roles import Role
+from cksmote_cli.report.classes import class_sizes, grown_classes
 from cksmote_cli.report.model import (
     SCORE_TITLES,
     BalanceReport,
     ClassReport,
+    ColumnReport,
+    Contender,
     EvaluationReport,
     InspectReport,
     KeptTogether,
@@ -20,70 +23,77 @@ from cksmote_cli.report.model import (
     TableReport,
 )
 from cksmote_cli.report.widgets import (
-    SCREEN,
-    WHOLE,
-    Folding,
-    OneLine,
-    as_line,
+    NO_LIMITS,
+    SCREEN_LIMITS,
+    ListLimits,
+    NamesThatFit,
     as_text,
+    as_unbroken_line,
     counted,
     new_grid,
 )
 
-_ROLES = ("number", "category", "id", "carry")
-_ROLE_STYLES = dict(
-    zip((*_ROLES, "label"), ("cyan", "magenta", "yellow", "dim", "bold"), strict=True)
-)
-
-
-def render(report: Report, folding: Folding) -> Iterator[RenderableType]:
-    if isinstance(report, BalanceReport):
-        yield from _balance(report, folding)
-    elif isinstance(report, InspectReport):
-        yield from _inspection(report, folding)
-    else:
-        yield from _evaluation(report)
+# A role that is not listed here is shown unstyled.
+_ROLE_STYLES: dict[str, str] = {
+    Role.NUMBER: "cyan",
+    Role.CATEGORY: "magenta",
+    Role.ID: "yellow",
+    Role.CARRY: "dim",
+    Role.LABEL: "bold",
+}
+# Of a table's dialect, these values need no key to be understood, and these entries no mention.
+_SELF_EXPLAINING_KEYS = ("format", "encoding", "delimiter", "line end", "codec")
+_USUAL_ENTRIES = (("quote", '"'), ("header", "line 1"))
+_LOWER_IS_BETTER = ("fpr",)
 
 
 def print_to_terminal(report: Report, *, stderr: bool) -> None:
-    show(report, Console(stderr=stderr, highlight=False), SCREEN)
+    """Print a report, with its long lists cut short."""
+    print_on_console(report, Console(stderr=stderr, highlight=False), SCREEN_LIMITS)
 
 
-def show(report: Report, console: Console, folding: Folding) -> None:
-    for part in render(report, folding):
+def print_on_console(report: Report, console: Console, limits: ListLimits) -> None:
+    match report:
+        case BalanceReport():
+            parts = _balance(report, limits)
+        case InspectReport():
+            parts = _inspection(report, limits)
+        case EvaluationReport():
+            parts = _evaluation(report)
+    for part in parts:
         console.print(part, soft_wrap=isinstance(part, Text) and bool(part.no_wrap))
 
 
-def _balance(report: BalanceReport, folding: Folding) -> Iterator[RenderableType]:
+def _balance(report: BalanceReport, limits: ListLimits) -> Iterator[RenderableType]:
     yield Text.assemble(
         (report.title, "bold"), as_text(f"  {report.table.input} -> {report.output}")
     )
-    run = (
-        f"seed {report.seed}"
-        + ", unscaled" * (not report.scaled)
-        + ", paper preset" * bool(report.preset)
-    )
-    yield as_text(f"{_table_line(report.table)}; {run}", "dim")
+    run = f"seed {report.seed}"
+    if not report.scaled:
+        run += ", unscaled"
+    if report.preset:
+        run += f", {report.preset} preset"
+    yield as_text(f"{_describe_table(report.table)}; {run}", "dim")
     yield ""
-    yield from class_sizes(report.classes, report.table.label or "", folding)
-    yield from growths(report.classes, folding)
+    yield from class_sizes(report.classes, report.table.label or "", limits)
+    yield from grown_classes(report.classes, limits)
     yield ""
-    yield _roles(report.table, folding)
+    yield _columns_by_role(report.table.columns, limits)
     yield from _kept_together(report.kept_together)
     if report.tuned is not None:
-        yield as_line(f"--tune chose: {report.tuned}", "bold")
-    yield from _remarks(report.notes, report.warnings, folding)
+        yield as_unbroken_line(f"--tune chose: {report.tuned}", "bold")
+    yield from _remarks(report.notes, report.warnings, limits)
 
 
 def _kept_together(kept: KeptTogether | None) -> Iterator[RenderableType]:
     if kept is None:
         return
-    kinds = [f"rows with the same {name}" for name in kept.columns]
+    reasons = [f"rows with the same {name}" for name in kept.columns]
     if kept.copies:
-        kinds.append("copies of a row")
-    if kinds:
+        reasons.append("copies of a row")
+    if reasons:
         yield as_text(
-            f"Kept on one side: {' and '.join(kinds)} ({counted(kept.rows, 'row')} in "
+            f"Kept on one side: {' and '.join(reasons)} ({counted(kept.rows, 'row')} in "
             f"{counted(kept.groups, 'group')} of up to {kept.largest_group:,}). "
             "--group names another column; --no-group splits row by row."
         )
@@ -95,86 +105,88 @@ def _kept_together(kept: KeptTogether | None) -> Iterator[RenderableType]:
         )
 
 
-def _table_line(table: TableReport) -> str:
-    plain = ("format", "encoding", "delimiter", "line end", "codec")
-    told = [
-        value if key in plain else f"{key}: {value}"
+def _describe_table(table: TableReport) -> str:
+    dialect = ", ".join(
+        value if key in _SELF_EXPLAINING_KEYS else f"{key}: {value}"
         for key, value in table.dialect.items()
-        if (key, value) not in (("quote", '"'), ("header", "line 1"))
-    ]
-    return f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}; " + ", ".join(
-        told
+        if (key, value) not in _USUAL_ENTRIES
     )
+    return f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}; {dialect}"
 
 
-def _roles(table: TableReport, folding: Folding) -> Table:
-    grid = new_grid("", "", left=(0, 1))
-    grid.columns[0].min_width = len("category")
-    for role in _ROLES:
-        if names := [column.name for column in table.columns if column.role == role]:
-            listed: RenderableType = (
-                as_text(", ".join(names)) if folding is WHOLE else OneLine(names)
-            )
-            grid.add_row(Text(role, _ROLE_STYLES[role]), listed)
+def _role_text(role: str) -> Text:
+    return Text(role, _ROLE_STYLES.get(role, ""))
+
+
+def _columns_by_role(columns: list[ColumnReport], limits: ListLimits) -> Table:
+    grid = new_grid("", "", left_aligned=(0, 1))
+    grid.columns[0].min_width = max(len(role) for role in Role)
+    for role in Role:
+        names = [column.name for column in columns if column.role == role]
+        if names and role is not Role.LABEL:
+            listed = as_text(", ".join(names)) if limits.columns is None else NamesThatFit(names)
+            grid.add_row(_role_text(role.value), listed)
     return grid
 
 
-def _remarks(notes: list[str], warnings: list[str], folding: Folding) -> Iterator[RenderableType]:
-    shown = notes[: folding.notes]
+def _remarks(notes: list[str], warnings: list[str], limits: ListLimits) -> Iterator[RenderableType]:
+    shown = notes[: limits.notes]
     yield from (as_text(note, "dim") for note in shown)
     if len(shown) < len(notes):
         yield as_text(f"... {len(notes) - len(shown):,} more notes; --report has all", "dim")
     yield from (as_text(f"Warning: {warning}", "yellow") for warning in warnings)
 
 
-def _inspection(report: InspectReport, folding: Folding) -> Iterator[RenderableType]:
+def _inspection(report: InspectReport, limits: ListLimits) -> Iterator[RenderableType]:
     table = report.table
     yield as_text(table.input, "bold")
-    yield as_text(_table_line(table), "dim")
+    yield as_text(_describe_table(table), "dim")
     yield ""
-    grid = new_grid("column", "role", "why", "missing", left=(0, 1, 2))
-    for column in table.columns[: folding.columns]:
-        role = Text(column.role, _ROLE_STYLES[column.role])
-        grid.add_row(
-            as_text(column.name),
-            role,
-            column.reason,
-            f"{column.missing:,}" if column.missing else "",
-        )
-    yield grid
-    if n_more := len(table.columns) - len(grid.rows):
-        yield as_text(f"... {n_more:,} more columns; --json and --report have all", "dim")
+    yield from _column_details(table.columns, limits)
     yield ""
     if table.label is not None:
-        classes = [ClassReport(name, size, size) for name, size in report.classes.items()]
-        yield from class_sizes(classes, table.label, folding, grown=False)
+        classes = [
+            ClassReport(name, before=size, after=size) for name, size in report.classes.items()
+        ]
+        yield from class_sizes(classes, table.label, limits, is_balanced=False)
     else:
-        yield from _likely_labels(report, folding)
+        yield from _likely_labels(report, limits)
     for method in report.methods:
-        yield from _method(method, folding)
+        yield from _method(method, limits)
     yield ""
-    yield from _remarks(report.notes, report.warnings, folding)
-    if table.label is not None and len(table.columns) <= (folding.columns or len(table.columns)):
+    yield from _remarks(report.notes, report.warnings, limits)
+    shows_all_columns = limits.columns is None or len(table.columns) <= limits.columns
+    if table.label is not None and shows_all_columns:
         yield as_text("To pin every role, for a nightly job, add:", "dim")
-        yield as_line(f"  {report.pinned_roles}")
+        yield as_unbroken_line(f"  {report.pinned_roles}")
     if report.command:
         yield as_text("Next:", "dim")
-        yield as_line(f"  {report.command}", "bold")
+        yield as_unbroken_line(f"  {report.command}", "bold")
 
 
-def _likely_labels(report: InspectReport, folding: Folding) -> Iterator[RenderableType]:
+def _column_details(columns: list[ColumnReport], limits: ListLimits) -> Iterator[RenderableType]:
+    shown = columns[: limits.columns]
+    grid = new_grid("column", "role", "why", "missing", left_aligned=(0, 1, 2))
+    for column in shown:
+        n_missing = f"{column.missing:,}" if column.missing else ""
+        grid.add_row(as_text(column.name), _role_text(column.role), column.reason, n_missing)
+    yield grid
+    if n_hidden := len(columns) - len(shown):
+        yield as_text(f"... {n_hidden:,} more columns; --json and --report have all", "dim")
+
+
+def _likely_labels(report: InspectReport, limits: ListLimits) -> Iterator[RenderableType]:
     if not report.likely_labels:
         yield "No column looks like a label: none has a few values that repeat."
         return
-    grid = new_grid("likely label", "classes", left=(0, 1))
-    for found in report.likely_labels[: folding.classes]:
-        grid.add_row(
-            as_text(found.name), OneLine([f"{name} ({n:,})" for name, n in found.classes.items()])
-        )
+    grid = new_grid("likely label", "classes", left_aligned=(0, 1))
+    for candidate in report.likely_labels[: limits.classes]:
+        classes = [f"{name} ({size:,})" for name, size in candidate.classes.items()]
+        grid.add_row(as_text(candidate.name), NamesThatFit(classes))
     yield grid
 
 
-def _method(method: MethodReport, folding: Folding) -> Iterator[RenderableType]:
+def _method(method: MethodReport, limits: ListLimits) -> Iterator[RenderableType]:
     yield ""
     yield Text.assemble(
         (method.title, "bold underline"),
@@ -182,8 +194,9 @@ def _method(method: MethodReport, folding: Folding) -> Iterator[RenderableType]:
     )
     if method.error:
         yield as_text(method.error, "red")
-    parts = [*list(growths(method.classes, folding))[1:], *_remarks(method.notes, [], folding)]
-    yield from (Padding(part, (0, 0, 0, 2), expand=False) for part in parts)
+    classes = list(grown_classes(method.classes, limits))[1:]  # without the first blank line
+    parts = [*classes, *_remarks(method.notes, [], limits)]
+    yield from (Padding.indent(part, 2) for part in parts)
 
 
 def _evaluation(report: EvaluationReport) -> Iterator[RenderableType]:
@@ -199,27 +212,30 @@ def _evaluation(report: EvaluationReport) -> Iterator[RenderableType]:
         "dim",
     )
     yield ""
-    grid = new_grid("", *SCORE_TITLES.values())
-    scored_results = [result for result in report.results if not result.error]
-    best = {
-        name: (min if name == "fpr" else max)(result.scores[name].mean for result in scored_results)
-        for name in SCORE_TITLES
-    }
-    for result in scored_results:
-        cells = [
-            Text.assemble(
-                (f"{score.mean:.3f}", "bold" * (score.mean == best[name])),
-                (f"\n±{score.sd:.3f}", "dim"),
-            )
-            for name, score in result.scores.items()
-        ]
-        grid.add_row(result.title, *cells)
-    yield grid
+    yield _score_grid([result for result in report.results if not result.error])
     yield as_text("Mean ± standard deviation over folds. Only training folds are resampled.", "dim")
-    yield from (as_text(f"{r.title} failed: {r.error}", "red") for r in report.results if r.error)
+    for result in report.results:
+        if result.error:
+            yield as_text(f"{result.title} failed: {result.error}", "red")
     yield from _kept_together(report.kept_together)
-    yield from _remarks(report.notes, report.warnings, WHOLE)
+    yield from _remarks(report.notes, report.warnings, NO_LIMITS)
     yield ""
     yield as_text(report.verdict, "bold")
     if report.command:
-        yield as_line(f"  {report.command}")
+        yield as_unbroken_line(f"  {report.command}")
+
+
+def _score_grid(results: list[Contender]) -> Table:
+    """Return a table of all scores, in which the best of each column is bold."""
+    best_means = {}
+    for name in SCORE_TITLES:
+        means = [result.scores[name].mean for result in results]
+        best_means[name] = min(means) if name in _LOWER_IS_BETTER else max(means)
+    grid = new_grid("", *SCORE_TITLES.values())
+    for result in results:
+        cells = []
+        for name, score in result.scores.items():
+            style = "bold" if score.mean == best_means[name] else ""
+            cells.append(Text.assemble((f"{score.mean:.3f}", style), (f"\n±{score.sd:.3f}", "dim")))
+        grid.add_row(result.title, *cells)
+    return grid

@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster, WorkerPlugin
 from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
-from cksmote_cli.execution import dask_executor
+from cksmote_cli.execution import dask_cluster
 from cksmote_cli.tables import replacement, row_groups
 from tests.samples import floats, mixed, read, save
 
@@ -216,7 +216,7 @@ def test_a_worker_with_another_version_is_named(cksmote, client, on_cluster):
 
 
 def test_an_unreachable_or_empty_cluster_fails(cksmote, monkeypatch):
-    monkeypatch.setattr(dask_executor, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(dask_cluster, "CONNECT_SECONDS", 1)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
