@@ -42,7 +42,8 @@ def as_class_names(labels: pd.Series) -> tuple[Array, dict[Any, str]]:
     """
     codes, values = pd.factorize(labels)
     names = unique_names([str(value) for value in values])
-    cells = pa.array(names, pa.string()).take(pa.array(codes, mask=codes < 0))
+    indices = pa.array(codes, pa.int64(), mask=codes < 0)
+    cells = pa.array(names, pa.string()).take(indices)
     return cells, dict(zip(values, names, strict=True))
 
 
@@ -82,7 +83,9 @@ def extended(column: pd.Series, new: Array, role: Role, parents: IntArray) -> pd
         added = pd.Series(pd.arrays.ArrowExtensionArray(new)).astype(column.dtype)
     else:
         added = pd.Series(new.to_pandas()).astype(column.dtype)
-    return pd.concat([column, added], ignore_index=True).rename(column.name)
+    whole = pd.concat([column, added], ignore_index=True)
+    whole.name = column.name
+    return whole
 
 
 def like(given: Any, frame: pd.DataFrame) -> Any:
@@ -90,7 +93,9 @@ def like(given: Any, frame: pd.DataFrame) -> Any:
     if isinstance(given, pd.DataFrame):
         return frame.set_axis(given.columns, axis=1)
     if isinstance(given, pd.Series):
-        return frame.iloc[:, 0].rename(given.name)
+        series = frame.iloc[:, 0]
+        series.name = given.name
+        return series
     array = np.asarray(given)
     resampled = frame.to_numpy(array.dtype).reshape(-1, *array.shape[1:])
     return np.require(resampled, requirements="W")  # pandas may hand out a read-only view

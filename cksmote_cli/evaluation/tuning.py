@@ -18,8 +18,7 @@ from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.scoring import CrossValidationOptions
 from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.pipeline.split.groups import Grouping
-from cksmote_cli.pipeline.split.own_output import check_not_balanced
-from cksmote_cli.pipeline.split.scan import scan_rows
+from cksmote_cli.pipeline.split.holdout import refuse_own_output
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def tune(plan: SamplingPlan, options: CrossValidationOptions) -> Tuned:
     settings = replace(prepared.settings, label=label.index)
     if not plan.class_plans:
         # There is nothing to tune, perhaps because the table is an output of ours.
-        warnings = check_not_balanced(dataset, scan_rows(dataset, label, settings), settings)
+        warnings = refuse_own_output(dataset, label, settings)
         return Tuned(_with_warnings(plan, warnings), prepared.grouping)
 
     for_folds = prepare_for_folds(dataset, settings, options)

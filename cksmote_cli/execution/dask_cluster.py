@@ -105,7 +105,8 @@ class DaskCluster:
             if version != __version__:
                 installed = f"cksmote {version}" if isinstance(version, str) else "no cksmote"
                 raise DataError(
-                    f"Worker {worker} has {installed}. Install version {__version__} on every worker."
+                    f"Worker {worker} has {installed}. "
+                    f"Install version {__version__} on every worker."
                 )
 
     def map(

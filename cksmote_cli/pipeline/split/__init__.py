@@ -1,1 +1,6 @@
-"""Divide rows into training and test rows, keeping copies and each subject's rows together."""
+"""Divide rows into training and test rows, keeping copies and each subject's rows together.
+
+`holdout` is the way in. It runs `scan`, which reads a little about every row; `own_output`, which
+refuses a table that is balanced already; `groups`, which joins what `subjects` and `copies` find;
+and `stratify`, which deals the groups out.
+"""

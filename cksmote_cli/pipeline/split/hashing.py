@@ -4,13 +4,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from cksmote_cli.array_types import BoolArray, IntArray
 from cksmote_cli.arrays import as_mask, is_nested, is_numeric, is_text
+from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns import grammar
 from cksmote_cli.columns.values import encode, spellings
 
@@ -21,7 +24,7 @@ Hashes = NDArray[np.uint64]
 _NAN_BITS = np.float64(np.nan).view(np.uint64)
 MISSING_HASH = np.uint64(2**64 - 1)
 # From here on a float cannot tell whole numbers apart, so long ids are hashed as text.
-_EXACT_FLOATS = 2.0**53
+_MAX_EXACT_FLOAT = 2.0**53
 # A cast that fails pays for every bad cell, so it is tried on this many cells first.
 _TRIAL_CELLS = 50
 # The shifts and multipliers of the SplitMix64 finaliser.
@@ -30,109 +33,110 @@ _MIXING_STEPS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 
 @dataclass(frozen=True)
 class HashedValues:
-    """A hash for each cell, and what kind of cell it is.
+    """A hash for each cell, and what the cell holds.
 
-    `is_empty` marks nulls, blanks and `--na` values. `is_marker` marks words such as NA, which
-    are missing only among numbers. `is_word` marks all other cells that are not numbers.
+    `is_empty` marks nulls, blanks and `--na` values. `is_missing_word` marks words such as NA,
+    which are missing only among numbers. `is_word` marks all other cells that are not numbers.
     """
 
     hashes: Hashes
-    is_empty: NDArray[np.bool_]
-    is_marker: NDArray[np.bool_]
-    is_word: NDArray[np.bool_]
+    is_empty: BoolArray
+    is_missing_word: BoolArray
+    is_word: BoolArray
 
 
-def as_numbers(cells: pa.Array) -> NDArray[np.float64]:
+def as_numbers(cells: Array) -> NDArray[np.float64]:
     """Return each cell's number, or NaN. No cell's reading depends on the other cells."""
     if isinstance(cells, pa.DictionaryArray):
         cells = cells.dictionary_decode()
-    kind = cells.type
-    if is_text(kind):
+    data_type = cells.type
+    if is_text(data_type):
         cells = _parse_numbers(cells)
-    elif not (is_numeric(kind) or kind == pa.bool_()):
+    elif not (is_numeric(data_type) or data_type == pa.bool_()):
         return np.full(len(cells), np.nan)
     numbers = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
     return np.where(np.isfinite(numbers), numbers + 0.0, np.nan)  # -0.0 + 0.0 is 0.0
 
 
-def _parse_numbers(text: pa.Array) -> pa.Array:
+def _parse_numbers(text: Array) -> Array:
+    """Return text as floats, with null for each cell that is no number."""
     with suppress(pa.ArrowInvalid):
         text.slice(0, _TRIAL_CELLS).cast(pa.float64())
         return text.cast(pa.float64())
     text = pc.utf8_trim_whitespace(text)
-    is_bare = pc.match_substring_regex(text, f"^{grammar.BARE_NUMBER}$")
     if pc.match_substring_regex(text, f"[{grammar.DECORATIONS}]").true_count:
         text = pc.if_else(
             pc.match_substring_regex(text, f"^{grammar.NUMBER}$"),
             pc.replace_substring_regex(text, f"[{grammar.DECORATIONS}]", ""),
             pc.replace_substring(text, ",", "."),
         )
-        is_bare = pc.match_substring_regex(text, f"^{grammar.BARE_NUMBER}$")
-    return pc.if_else(is_bare, text, None).cast(pa.float64())
+    is_bare = pc.match_substring_regex(text, f"^{grammar.BARE_NUMBER}$")
+    bare_numbers: Array = pc.if_else(is_bare, text, None)
+    return bare_numbers.cast(pa.float64())
 
 
-def hash_values(values: pa.Array, na: tuple[str, ...] = ()) -> HashedValues:
-    """Hash text cells, or the distinct values of any column as `encode` gives them."""
+def hash_values(values: Array, na: tuple[str, ...] = ()) -> HashedValues:
+    """Hash text cells, or the distinct values of any column once they are factorized."""
     numbers = as_numbers(values)
     hashes = numbers.view(np.uint64).copy()
     is_empty = np.isin(numbers, as_numbers(pa.array(na, pa.string())))
-    is_marker = np.zeros(len(values), bool)
-    others = np.flatnonzero(~(np.abs(numbers) < _EXACT_FLOATS))
-    if len(others):
-        text = _as_text(values.take(others))
+    is_missing_word = np.zeros(len(values), bool)
+    non_numbers = np.flatnonzero(~(np.abs(numbers) < _MAX_EXACT_FLOAT))
+    if len(non_numbers):
+        text = _as_text(values.take(non_numbers))
         lowered = pc.utf8_lower(text)
-        # Single letters keep their case, as in `fold`.
-        folded = pc.if_else(pc.greater(pc.utf8_length(text), 1), lowered, text)
-        cells = folded.cast(pa.large_binary()).to_pylist()
+        # Single letters keep their case, as they do in labels: m and M may be two codes.
+        normalized = pc.if_else(pc.greater(pc.utf8_length(text), pa.scalar(1)), lowered, text)
+        cells = normalized.cast(pa.large_binary()).to_pylist()
         digests = b"".join([blake2b(cell, digest_size=8).digest() for cell in cells])
-        hashes[others] = np.frombuffer(digests, "<u8") | _NAN_BITS
-        is_empty[others] = _is_among(lowered, ["", *map(grammar.marker_form, na)])
-        is_marker[others] = _is_among(lowered, grammar.MISSING)
-    is_word = np.isnan(numbers) & ~is_empty & ~is_marker
-    return HashedValues(hashes, is_empty, is_marker, is_word)
+        hashes[non_numbers] = np.frombuffer(digests, "<u8") | _NAN_BITS
+        is_empty[non_numbers] = _is_among(lowered, ["", *map(grammar.marker_form, na)])
+        is_missing_word[non_numbers] = _is_among(lowered, grammar.MISSING)
+    is_word = np.isnan(numbers) & ~is_empty & ~is_missing_word
+    return HashedValues(hashes, is_empty, is_missing_word, is_word)
 
 
-def _as_text(values: pa.Array) -> pa.Array:
+def _as_text(values: Array) -> pa.StringArray:
     """Return trimmed text in one Unicode form, where a null or a NaN is empty."""
     if pa.types.is_floating(values.type):
         values = pc.if_else(pc.is_nan(values), None, values)
     if not is_text(values.type):
         values = pa.array(spellings(values), pa.large_string())
-    text = values.fill_null("")
+    text: pa.StringArray = pc.fill_null(values, pa.scalar("", values.type))
     if pc.string_is_ascii(text).false_count:
-        text = pc.utf8_normalize(text, "NFKC")
+        text = pc.utf8_normalize(text, "NFKC")  # type: ignore[attr-defined]
     return pc.utf8_trim_whitespace(text)
 
 
-def _is_among(text: pa.Array, words: Iterable[str]) -> NDArray[np.bool_]:
+def _is_among(text: Array, words: Iterable[str]) -> BoolArray:
     return as_mask(pc.is_in(text, pa.array(list(words), text.type)))
 
 
-def hash_cells(cells: pa.Array, na: tuple[str, ...] = ()) -> Hashes:
+def hash_cells(cells: Array, na: tuple[str, ...] = ()) -> Hashes:
     """Return a hash for each cell. All kinds of missing cell have the same one."""
     if is_nested(cells.type):
-        return _hash_nested(getattr(cells, "storage", cells))
+        return _hash_nested(cells.storage if isinstance(cells, pa.ExtensionArray) else cells)
     # Words are slow to hash, so each distinct one is hashed once. Numbers are quicker to parse.
     if is_text(cells.type) and not np.isnan(as_numbers(cells.slice(0, _TRIAL_CELLS))).any():
         codes, values = np.arange(len(cells), dtype=np.int32), cells
     else:
         codes, values = encode(cells)
     hashed = hash_values(values, na)
-    hashes = np.where(hashed.is_empty | hashed.is_marker, MISSING_HASH, hashed.hashes)
+    hashes = np.where(hashed.is_empty | hashed.is_missing_word, MISSING_HASH, hashed.hashes)
     return np.asarray(hashes[codes])
 
 
-def _hash_nested(cells: pa.Array) -> Hashes:
-    """Hash each struct by its fields, and each list or map by its items and their places."""
-    kind = cells.type
-    if pa.types.is_struct(kind):
+def _hash_nested(cells: Any) -> Hashes:
+    """Hash each struct by its fields, and each list or map by its items and their positions."""
+    data_type = cells.type
+    if pa.types.is_struct(data_type):
         return hash_rows(map(hash_cells, cells.flatten()), len(cells)) | _NAN_BITS
-    if pa.types.is_map(kind):
-        cells = cells.cast(pa.list_(pa.struct([kind.key_field, kind.item_field])))
+    if pa.types.is_map(data_type):
+        cells = cells.cast(pa.list_(pa.struct([data_type.key_field, data_type.item_field])))
     lengths = pc.list_value_length(cells).fill_null(0).to_numpy()
     rows = np.repeat(np.arange(len(cells)), lengths)
-    places = np.arange(1, len(rows) + 1) - (np.cumsum(lengths) - lengths)[rows]
-    items = hash_rows([places.astype(np.uint64), hash_cells(cells.flatten())], len(rows))
+    positions = np.arange(1, len(rows) + 1) - (np.cumsum(lengths) - lengths)[rows]
+    items = hash_rows([positions.astype(np.uint64), hash_cells(cells.flatten())], len(rows))
     hashes = np.zeros(len(cells), np.uint64)
     np.add.at(hashes, rows, items)
     return hashes | _NAN_BITS
@@ -154,14 +158,26 @@ def hash_rows(columns: Iterable[Hashes], n_rows: int) -> Hashes:
     return rows
 
 
-def all_distinct(keys: NDArray[np.integer]) -> bool:
+def all_distinct(keys: IntArray) -> bool:
     """Return whether no key repeats. Sorting tells that in less time and memory than numbering."""
     in_order = np.sort(keys)
     return bool((in_order[1:] != in_order[:-1]).all())
 
 
-def number_by_appearance(keys: NDArray[np.integer]) -> NDArray[np.int32]:
+def number_by_appearance(keys: IntArray) -> NDArray[np.int32]:
     """Number the distinct keys from 0, in the order in which they first appear."""
     if all_distinct(keys):
         return np.arange(len(keys), dtype=np.int32)
     return encode(pa.array(keys))[0]
+
+
+def is_repeated(keys: IntArray) -> BoolArray:
+    """Mark the keys that appear more than once."""
+    numbers = number_by_appearance(keys)
+    return np.asarray(np.bincount(numbers)[numbers] > 1)
+
+
+def is_first_appearance(keys: IntArray) -> BoolArray:
+    """Mark the first appearance of each key."""
+    highest_so_far = np.maximum.accumulate(number_by_appearance(keys))
+    return np.asarray(np.diff(highest_so_far, prepend=-1) > 0)

@@ -4,136 +4,152 @@ New rows lie between real ones. With some on each side of a split, a model is te
 was trained on, and scores nearly perfectly on noise.
 """
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.columns.labels import UNLABELLED
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
-from cksmote_cli.options.roles import Role
-from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
-from cksmote_cli.pipeline.named_columns import pinned_roles
-from cksmote_cli.pipeline.split.candidates import names_a_marker
+from cksmote_cli.pipeline.split.column_names import names_a_marker
 from cksmote_cli.pipeline.split.hashing import as_numbers
-from cksmote_cli.pipeline.split.scan import RowScan
+from cksmote_cli.pipeline.split.scan import RowScan, split_by_chunk
 
 # Fewer marked rows can fall into the pattern of new rows by accident.
-_FEWEST_MARKED_ROWS = 5
+_MIN_MARKED_ROWS = 5
 # Marked rows are taken for new ones when real rows would stay within range this rarely.
-_CHANCE_LEVEL = 0.001
+_MAX_CHANCE = 0.001
 # Class sizes that look chosen are evidence too, and need less from the ranges.
-_CHANCE_LEVEL_OF_ROUND_SIZES = 0.1
+_MAX_CHANCE_WITH_ROUND_SIZES = 0.1
 # A chosen --ratio is most often a multiple of this, and a chosen --count of this.
 _ROUND_RATIO = 0.05
 _ROUND_COUNT = 100
+# Interpolating needs this many real rows in a class.
+_MIN_REAL_ROWS = 2
+# The subset of the rows whose class has not grown.
+_NO_SUBSET = -1
 
 
-def check_not_balanced(dataset: Dataset, scan: RowScan, settings: Settings) -> list[str]:
-    """Refuse a table that visibly holds new rows. Return warnings where the user overrules that."""
-    evidence = {
-        at: (int(marked.sum()), "marks")
-        for at, marked in scan.flags.items()
-        if _marks_new_rows(dataset, scan, at)
-    } | {
-        at: (int(marked.sum()), "has synthetic ids in")
-        for at, marked in scan.fresh_ids.items()
-        if _grown_classes(scan, marked)
-    }
-    if not evidence:
+@dataclass(frozen=True)
+class _Evidence:
+    """A column that shows new rows. `verb` says how, in a message."""
+
+    column: int
+    verb: str
+    n_new_rows: int
+
+
+def check_not_balanced(dataset: Dataset, scan: RowScan, carried: Collection[int]) -> list[str]:
+    """Raise `DataError` if a column shows new rows, or return a warning if it is `carried`."""
+    evidence = _find_evidence(dataset, scan)
+    if evidence is None:
         return []
-    at, (n_marked, shows) = next(iter(evidence.items()))
+    name = dataset.table.schema.names[evidence.column]
     finding = (
-        f"This table looks balanced already: column {quoted(dataset.table.schema.names[at])} "
-        f"{shows} {n_marked:,} new rows, and scores on them would be far too good."
+        f"This table looks balanced already: column {quoted(name)} {evidence.verb} "
+        f"{evidence.n_new_rows:,} new rows, and scores on them would be far too good."
     )
-    if pinned_roles(dataset.table, settings, scan.classes.label.index).get(at) is Role.CARRY:
+    if evidence.column in carried:
         return [finding]
     raise DataError(
         f"{finding}\nRun this on the original table. If every row is real, add --carry "
-        f"{quoted(dataset.table.column_argument(at))}."
+        f"{quoted(dataset.table.column_argument(evidence.column))}."
     )
 
 
-def _grown_classes(scan: RowScan, marked: NDArray[np.bool_]) -> list[int]:
+def _find_evidence(dataset: Dataset, scan: RowScan) -> _Evidence | None:
+    for column, is_marked in scan.flags.items():
+        if _marks_new_rows(dataset, scan, column):
+            return _Evidence(column, "marks", int(is_marked.sum()))
+    for column, is_fresh in scan.fresh_ids.items():
+        if _grown_classes(scan.row_classes, scan.classes.sizes, is_fresh):
+            return _Evidence(column, "has synthetic ids in", int(is_fresh.sum()))
+    return None
+
+
+def _grown_classes(row_classes: IntArray, class_sizes: IntArray, is_marked: BoolArray) -> list[int]:
     """Return the classes of the marked rows, or none unless balancing could have made them."""
-    classes, n_classes = scan.row_classes, len(scan.classes.keys)
-    if not marked.any() or (classes[marked] == UNLABELLED).any():
+    marked_classes = row_classes[is_marked]
+    if not len(marked_classes) or (marked_classes == UNLABELLED).any():
         return []
-    n_new = np.bincount(classes[marked], minlength=n_classes)
-    n_real = scan.classes.sizes - n_new
+    n_new = np.bincount(marked_classes, minlength=len(class_sizes))
+    n_real = class_sizes - n_new
     grown = np.flatnonzero(n_new)
-    # Interpolating needs two real rows, and some largest class is left as it is.
-    if n_real[grown].min() < 2 or n_new[n_real == n_real.max()].all():
+    every_largest_class_grew = n_new[n_real == n_real.max()].all()
+    if n_real[grown].min() < _MIN_REAL_ROWS or every_largest_class_grew:
         return []
-    return [int(which) for which in grown]
+    return [int(class_index) for class_index in grown]
 
 
 def _marks_new_rows(dataset: Dataset, scan: RowScan, column: int) -> bool:
     """Return whether a column of 0 and 1 was written by `--synthetic-column`."""
-    marked = scan.flags[column]
-    grown = _grown_classes(scan, marked)
+    is_marked = scan.flags[column]
+    grown = _grown_classes(scan.row_classes, scan.classes.sizes, is_marked)
     if not grown:
         return False
     if names_a_marker(dataset.table.schema.names[column]):
         return True
     # New rows come last, one class after another.
-    n_marked = int(marked.sum())
-    n_runs = 1 + np.count_nonzero(np.diff(scan.row_classes[marked]))
-    if n_marked < _FEWEST_MARKED_ROWS or not marked[-n_marked:].all() or n_runs > len(grown):
+    n_marked = int(is_marked.sum())
+    n_runs = 1 + np.count_nonzero(np.diff(scan.row_classes[is_marked]))
+    if n_marked < _MIN_MARKED_ROWS or not is_marked[-n_marked:].all() or n_runs > len(grown):
         return False
     # So may the rows of a real table that is sorted by a flag. Their numbers tell them apart.
     chance = _chance_of_staying_in_range(dataset, scan, column, grown)
-    return chance is not None and chance <= _chance_level(scan, grown)
+    return chance is not None and chance <= _max_chance(scan.classes.sizes, grown)
 
 
-def _chance_level(scan: RowScan, grown: list[int]) -> float:
+def _max_chance(class_sizes: IntArray, grown: list[int]) -> float:
     """Return how weak the evidence of the ranges may be, given that of the class sizes."""
-    sizes = scan.classes.sizes[grown]
-    largest = np.delete(scan.classes.sizes, grown).max()
+    sizes = class_sizes[grown]
+    largest = np.delete(class_sizes, grown).max()
     if (sizes == largest).all():
         return 1.0
     round_ratios = np.rint(sizes / largest / _ROUND_RATIO) * _ROUND_RATIO
-    is_round = (np.abs(round_ratios * largest - sizes) <= 0.5) | (sizes % _ROUND_COUNT == 0)
-    return _CHANCE_LEVEL_OF_ROUND_SIZES if is_round.all() else _CHANCE_LEVEL
-
-
-def _ranges(
-    columns: list[int], n_parts: int, job: tuple[Chunk, NDArray[np.int16]]
-) -> NDArray[np.float64]:
-    """Return the (parts, 2, columns) highest numbers, and the negatives of the lowest."""
-    chunk, parts = job
-    cells = chunk.training_cells().filter(parts >= 0)
-    highest = np.full((n_parts, 2, len(columns)), np.nan)
-    for place, at in enumerate(columns):
-        numbers = as_numbers(cells.column(at))
-        np.fmax.at(highest[:, 0, place], parts[parts >= 0], numbers)
-        np.fmax.at(highest[:, 1, place], parts[parts >= 0], -numbers)
-    return highest
+    has_round_ratio = np.abs(round_ratios * largest - sizes) <= 0.5  # to the nearest row
+    is_round = has_round_ratio | (sizes % _ROUND_COUNT == 0)
+    return _MAX_CHANCE_WITH_ROUND_SIZES if is_round.all() else _MAX_CHANCE
 
 
 def _chance_of_staying_in_range(
-    dataset: Dataset, scan: RowScan, column: int, grown: list[int]
+    dataset: Dataset, scan: RowScan, marker_column: int, grown: list[int]
 ) -> float | None:
     """Return the chance that real rows would stay within their class's range as the marked do.
 
     Return None if they leave it, which new rows never do.
     """
-    parts = np.full(len(scan.row_classes), -1, np.int16)
-    for place, which in enumerate(grown):
-        rows = scan.row_classes == which
-        parts[rows] = 2 * place + scan.flags[column][rows]
-    ignored = {column, *scan.candidates.row_ids}  # fresh ids lie outside the real ones
-    columns = [at for at in range(len(dataset.table.schema)) if at not in ignored]
-    jobs = zip(dataset.chunks, scan.by_chunk(parts), strict=True)
-    found = dataset.run_pass("Checking", partial(_ranges, columns, 2 * len(grown)), jobs)
-    ends = np.fmax.reduce(list(found))
-    real, new = ends[0::2], ends[1::2]
-    if (new > real).any():
+    # The unmarked rows of the i-th grown class are subset 2i, and its marked rows 2i + 1.
+    subsets = np.full(len(scan.row_classes), _NO_SUBSET, np.int16)
+    for position, class_index in enumerate(grown):
+        in_class = scan.row_classes == class_index
+        subsets[in_class] = 2 * position + scan.flags[marker_column][in_class]
+    ignored = {marker_column, *scan.candidates.row_ids}  # fresh ids lie outside the real ones
+    columns = [column for column in range(len(dataset.table.schema)) if column not in ignored]
+    jobs = zip(dataset.chunks, split_by_chunk(subsets, scan.chunk_sizes), strict=True)
+    by_chunk = dataset.run_pass("Checking", partial(_extremes, columns, 2 * len(grown)), jobs)
+    extremes = np.fmax.reduce(list(by_chunk))
+    unmarked, marked = extremes[0::2], extremes[1::2]
+    if (marked > unmarked).any():
         return None
     # Among real rows, the one at an end of a range is unmarked as often as any other.
-    sizes = np.bincount(parts[parts >= 0])
+    sizes = np.bincount(subsets[subsets != _NO_SUBSET])
     unmarked_share = sizes[0::2] / (sizes[0::2] + sizes[1::2])
-    return float(np.prod(unmarked_share ** (new < real).sum(axis=(1, 2))))
+    n_unmarked_ends = (marked < unmarked).sum(axis=(1, 2))
+    return float(np.prod(unmarked_share**n_unmarked_ends))
+
+
+def _extremes(columns: list[int], n_subsets: int, job: tuple[Chunk, IntArray]) -> FloatArray:
+    """Return each subset's maxima and negated minima in a chunk, as (subsets, 2, columns)."""
+    chunk, subsets = job
+    cells = chunk.training_cells().filter(subsets != _NO_SUBSET)
+    subsets = subsets[subsets != _NO_SUBSET]
+    extremes = np.full((n_subsets, 2, len(columns)), np.nan)
+    for position, column in enumerate(columns):
+        numbers = as_numbers(cells.column(column))
+        np.fmax.at(extremes[:, 0, position], subsets, numbers)
+        np.fmax.at(extremes[:, 1, position], subsets, -numbers)
+    return extremes

@@ -1,15 +1,18 @@
-"""One pass that brings the little that a split needs to know of every row to the driver."""
+"""One pass that collects what a split needs to know of every row: class, ids and a hash."""
 
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from cksmote_cli.array_types import BoolArray, IntArray
 from cksmote_cli.arrays import as_mask, is_nested, is_text, uuid_text
+from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.ids import TEXT_PREFIX
 from cksmote_cli.columns.labels import Classes, Label, count_spellings
 from cksmote_cli.columns.names import as_typed
@@ -30,7 +33,12 @@ from cksmote_cli.pipeline.split.hashing import (
     number_by_appearance,
 )
 
+# The distinct ids of a column, numbered from 0, for each row. A missing id is NO_VALUE.
+IdCodes = NDArray[np.int32]
 NO_VALUE = -1
+
+Scalar = TypeVar("Scalar", bound=np.generic)
+
 # The ids that `FreshIds` gives new rows in a column of text or of UUIDs.
 _FRESH_ID = f"^({TEXT_PREFIX}[0-9]+|00000000-0000-4000-8000-[0-9]{{12}})$"
 
@@ -39,33 +47,47 @@ _FRESH_ID = f"^({TEXT_PREFIX}[0-9]+|00000000-0000-4000-8000-[0-9]{{12}})$"
 class RowScan:
     """Arrays with an entry for each row that is not yet held out. Dictionaries go by column.
 
-    `values` numbers the values of each id column from 0, with NO_VALUE for a missing one.
-    `screen` is equal for copies, and for few other rows. `flags` has the columns that hold only
-    0 and 1, and `fresh_ids` marks the ids that look like those of new rows.
+    `quick_hashes`, of a few columns, are equal for copies and for few other rows. `flags` has the
+    columns that hold only 0 and 1, and `fresh_ids` marks the ids that look like those of new rows.
+    `na` has the user's words for a missing cell.
     """
 
     classes: Classes
     row_classes: NDArray[np.int16]
     chunk_sizes: list[int]
-    group: int | None
+    group_column: int | None
     candidates: Candidates
     na: tuple[str, ...]
-    values: dict[int, NDArray[np.int32]]
-    screen: Hashes
-    flags: dict[int, NDArray[np.bool_]]
-    fresh_ids: dict[int, NDArray[np.bool_]]
+    id_codes: dict[int, IdCodes]
+    quick_hashes: Hashes
+    flags: dict[int, BoolArray]
+    fresh_ids: dict[int, BoolArray]
 
-    def by_chunk(self, rows: NDArray[np.generic]) -> list[np.ndarray]:
-        """Cut an array with an entry for each row into one for each chunk."""
-        return np.split(rows, np.cumsum(self.chunk_sizes)[:-1])
+
+def split_by_chunk(rows: NDArray[Scalar], chunk_sizes: list[int]) -> list[NDArray[Scalar]]:
+    """Cut an array with an entry for each row into one for each chunk."""
+    return np.split(rows, np.cumsum(chunk_sizes)[:-1])
+
+
+def rows_per_id(codes: IdCodes) -> IntArray:
+    """Return how many rows have each id."""
+    return np.bincount(codes[codes != NO_VALUE])
 
 
 @dataclass(frozen=True)
-class _Request:
+class _ChunkIds:
+    """One chunk of an id column: its `distinct` values, and each row's index into them."""
+
+    indices: NDArray[np.unsignedinteger[Any]]
+    distinct: HashedValues
+
+
+@dataclass(frozen=True)
+class _ScanTask:
     label: Label
     candidates: Candidates
     id_columns: list[int]
-    screen: list[int]
+    hashed_columns: list[int]
     na: tuple[str, ...]
 
 
@@ -73,34 +95,40 @@ class _Request:
 class _ChunkScan:
     label_codes: NDArray[np.int16]
     label_spellings: list[str]
-    values: dict[int, tuple[NDArray[np.unsignedinteger], HashedValues]]
-    screen: Hashes
-    flags: dict[int, NDArray[np.bool_]]
-    fresh_ids: dict[int, NDArray[np.bool_]]
+    ids: dict[int, _ChunkIds]
+    quick_hashes: Hashes
+    flags: dict[int, BoolArray]
+    fresh_ids: dict[int, BoolArray]
 
 
-def _scan_chunk(request: _Request, chunk: Chunk) -> _ChunkScan:
+def _scan_chunk(task: _ScanTask, chunk: Chunk) -> _ChunkScan:
     cells = chunk.training_cells()
-    label_codes, label_spellings = request.label.read(cells)
-    values = {}
-    for at in request.id_columns:
-        codes, distinct = encode(cells.column(at))
-        small_codes = codes.astype(np.min_scalar_type(len(distinct)))
-        values[at] = small_codes, hash_values(distinct, request.na)
-    markers = {at: as_numbers(cells.column(at)) for at in request.candidates.markers}
+    label_codes, label_spellings = task.label.read(cells)
+    markers = {column: as_numbers(cells.column(column)) for column in task.candidates.markers}
     return _ChunkScan(
         label_codes=label_codes.astype(np.int16),
         label_spellings=label_spellings,
-        values=values,
-        screen=hash_rows(
-            (hash_cells(cells.column(at), request.na) for at in request.screen), len(cells)
+        ids={column: _read_ids(cells.column(column), task.na) for column in task.id_columns},
+        quick_hashes=hash_rows(
+            (hash_cells(cells.column(column), task.na) for column in task.hashed_columns),
+            len(cells),
         ),
-        flags={at: flag == 1 for at, flag in markers.items() if np.isin(flag, (0, 1)).all()},
-        fresh_ids={at: _is_fresh_id(cells.column(at)) for at in request.candidates.row_ids},
+        flags={
+            column: flag == 1 for column, flag in markers.items() if np.isin(flag, (0, 1)).all()
+        },
+        fresh_ids={
+            column: _is_fresh_id(cells.column(column)) for column in task.candidates.row_ids
+        },
     )
 
 
-def _is_fresh_id(cells: pa.Array) -> NDArray[np.bool_]:
+def _read_ids(cells: Array, na: tuple[str, ...]) -> _ChunkIds:
+    indices, distinct = encode(cells)
+    smallest_type = np.min_scalar_type(len(distinct))
+    return _ChunkIds(indices.astype(smallest_type), hash_values(distinct, na))
+
+
+def _is_fresh_id(cells: Array) -> BoolArray:
     if cells.type == pa.uuid():
         cells = uuid_text(cells)
     if not is_text(cells.type):
@@ -108,65 +136,64 @@ def _is_fresh_id(cells: pa.Array) -> NDArray[np.bool_]:
     return as_mask(pc.match_substring_regex(cells, _FRESH_ID))
 
 
-def _number_values(parts: list[_ChunkScan], column: int) -> NDArray[np.int32]:
-    """Number a column's values over all chunks. NA is a value, unless all others are numbers."""
-    found = [part.values[column] for part in parts]
-    has_words = any(hashed.is_word.any() for _, hashed in found)
-    hashes = np.concatenate([hashed.hashes for _, hashed in found])
-    is_missing = np.concatenate(
-        [
-            hashed.is_empty if has_words else hashed.is_empty | hashed.is_marker
-            for _, hashed in found
-        ]
+def _merge_id_codes(chunks: list[_ChunkIds]) -> IdCodes:
+    """Number a column's ids over all chunks. NA is an id, unless all others are numbers."""
+    hashes = np.concatenate([chunk.distinct.hashes for chunk in chunks])
+    is_missing = np.concatenate([chunk.distinct.is_empty for chunk in chunks])
+    if not any(chunk.distinct.is_word.any() for chunk in chunks):
+        is_missing |= np.concatenate([chunk.distinct.is_missing_word for chunk in chunks])
+    codes = np.full(len(hashes), NO_VALUE, np.int32)
+    codes[~is_missing] = number_by_appearance(hashes[~is_missing])
+    lookups = split_by_chunk(codes, [len(chunk.distinct.hashes) for chunk in chunks])
+    return np.concatenate(
+        [lookup[chunk.indices] for lookup, chunk in zip(lookups, chunks, strict=True)]
     )
-    numbers = np.full(len(hashes), NO_VALUE, np.int32)
-    numbers[~is_missing] = number_by_appearance(hashes[~is_missing])
-    stops = np.cumsum([len(hashed.hashes) for _, hashed in found])
-    tables = np.split(numbers, stops[:-1])
-    return np.concatenate([table[codes] for table, (codes, _) in zip(tables, found, strict=True)])
 
 
 def scan_rows(dataset: Dataset, label: Label, settings: Settings) -> RowScan:
     """Read the class, the ids and a hash of every row that is not yet held out."""
     schema = dataset.table.schema
-    group = group_column(dataset.table, settings, label.index)
-    if group is not None and is_nested(schema.field(group).type):
-        raise DataError(f"--group {quoted(schema.names[group])} is a nested column.")
-    candidates = choose_candidates(dataset, label.index, group)
-    id_columns = candidates.row_ids if group is None else [*candidates.row_ids, group]
-    request = _Request(
+    group_index = group_column(dataset.table, settings, label.index)
+    if group_index is not None and is_nested(schema.field(group_index).type):
+        raise DataError(f"--group {quoted(schema.names[group_index])} is a nested column.")
+    candidates = choose_candidates(dataset, label.index, group_index)
+    id_columns = candidates.row_ids if group_index is None else [*candidates.row_ids, group_index]
+    task = _ScanTask(
         label=label,
         candidates=candidates,
         id_columns=[] if settings.no_group else id_columns,
-        screen=[] if settings.no_group else candidates.screen,
+        hashed_columns=[] if settings.no_group else candidates.varied,
         na=tuple(map(as_typed, settings.na)),
     )
-    parts = list(dataset.run_pass("Splitting", partial(_scan_chunk, request), dataset.chunks))
+    chunk_scans = list(dataset.run_pass("Splitting", partial(_scan_chunk, task), dataset.chunks))
 
     counts: Counter[str] = Counter()
-    for part in parts:
-        counts.update(count_spellings(part.label_codes, part.label_spellings))
+    for each in chunk_scans:
+        counts.update(count_spellings(each.label_codes, each.label_spellings))
     classes = Classes.from_counts(label, counts)
     classes.check_usable()
     return RowScan(
         classes=classes,
         row_classes=np.concatenate(
-            [classes.of_spellings(part.label_spellings)[part.label_codes] for part in parts]
+            [classes.of_spellings(each.label_spellings)[each.label_codes] for each in chunk_scans]
         ),
-        chunk_sizes=[len(part.label_codes) for part in parts],
-        group=group,
+        chunk_sizes=[len(each.label_codes) for each in chunk_scans],
+        group_column=group_index,
         candidates=candidates,
-        na=request.na,
-        values={at: _number_values(parts, at) for at in request.id_columns},
-        screen=np.concatenate([part.screen for part in parts]),
+        na=task.na,
+        id_codes={
+            column: _merge_id_codes([each.ids[column] for each in chunk_scans])
+            for column in task.id_columns
+        },
+        quick_hashes=np.concatenate([each.quick_hashes for each in chunk_scans]),
         flags={
-            at: np.concatenate([part.flags[at] for part in parts])
-            for at in candidates.markers
-            if all(at in part.flags for part in parts)
+            column: np.concatenate([each.flags[column] for each in chunk_scans])
+            for column in candidates.markers
+            if all(column in each.flags for each in chunk_scans)
         },
         fresh_ids={
-            at: np.concatenate([part.fresh_ids[at] for part in parts])
-            for at in candidates.row_ids
-            if any(part.fresh_ids[at].any() for part in parts)
+            column: np.concatenate([each.fresh_ids[column] for each in chunk_scans])
+            for column in candidates.row_ids
+            if any(each.fresh_ids[column].any() for each in chunk_scans)
         },
     )
