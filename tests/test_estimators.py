@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -125,3 +126,18 @@ def test_an_id_that_the_caller_named_gives_no_warning(sampler, recwarn):
     new_X, _ = sampler(id=["customer_id"]).fit_resample(table.drop(columns="churn"), table.churn)
     assert new_X.customer_id.is_unique
     assert not recwarn.list
+
+
+def documented(sampler, section):
+    """Return the names that a section of a numpydoc docstring describes."""
+    _, *sections = re.split(r"^ *(\w+)\n *-{3,}\n", sampler.__doc__, flags=re.MULTILINE)
+    text = sections[sections.index(section) + 1]
+    return sorted(re.findall(r"^ *(\w+) : .+\n +\S", text, flags=re.MULTILINE))
+
+
+def test_the_docstring_describes_exactly_the_parameters_and_attributes(sampler):
+    table = floats()
+    fitted = sampler().fit(table.iloc[:, :3], table.label)
+    attributes = [name for name in vars(fitted) if name.endswith("_")]
+    assert documented(sampler, "Parameters") == sorted(fitted.get_params())
+    assert documented(sampler, "Attributes") == sorted(attributes)

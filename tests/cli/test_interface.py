@@ -182,4 +182,5 @@ def test_jobs_bounds_the_numeric_libraries_threads():
         "main()"
     )
     command = [sys.executable, "-c", script, "ck-smote", save(floats()), "-o", "out.csv", "-j", "1"]
-    assert subprocess.run(command, capture_output=True).stdout == b"1\n"
+    environment = os.environ | {"OMP_NUM_THREADS": "4", "OPENBLAS_NUM_THREADS": "4"}
+    assert subprocess.run(command, capture_output=True, env=environment).stdout == b"1\n"

@@ -3,6 +3,8 @@ import shlex
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from imblearn.metrics import geometric_mean_score
 from sklearn.metrics import f1_score, recall_score
 
@@ -32,14 +34,14 @@ def test_two_class_rates_by_hand():
 
 def test_rates_of_more_classes_match_the_libraries():
     truth, predicted = np.random.default_rng(0).integers(0, 4, (2, 300))
-    found = metrics.decision_scores(truth, predicted, np.ones(300), n_classes=4)
-    assert found["f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
-    assert found["tpr"] == pytest.approx(recall_score(truth, predicted, average="macro"))
-    assert found["g_mean"] == pytest.approx(geometric_mean_score(truth, predicted))
+    result = metrics.decision_scores(truth, predicted, np.ones(300), n_classes=4)
+    assert result["f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
+    assert result["tpr"] == pytest.approx(recall_score(truth, predicted, average="macro"))
+    assert result["g_mean"] == pytest.approx(geometric_mean_score(truth, predicted))
 
 
 @pytest.mark.parametrize(
-    ("threshold", "sampler", "best", "told"),
+    ("threshold", "sampler", "best", "phrase"),
     [
         (0, 0.005, None, "No method is better beyond noise"),
         (0, 0.2, "smote", "Balancing helps"),
@@ -47,11 +49,11 @@ def test_rates_of_more_classes_match_the_libraries():
         (0.2, 0.21, "smote", "no more than"),
     ],
 )
-def test_the_verdict_weighs_gains_against_noise(threshold, sampler, best, told):
+def test_the_verdict_weighs_gains_against_noise(threshold, sampler, best, phrase):
     noise = np.random.default_rng(0).normal(0.5, 0.02, (3, 10))
     scores = {"none": noise[0], "threshold": noise[1] + threshold, "smote": noise[2] + sampler}
-    found = recommend(scores, "smote", titles={"smote": "SMOTE"}, metric_title="F1", n_folds=5)
-    assert (found.winner, told in found.sentence) == (best, True)
+    result = recommend(scores, "smote", titles={"smote": "SMOTE"}, metric_title="F1", n_folds=5)
+    assert (result.winner, phrase in result.sentence) == (best, True)
 
 
 def test_noise_scores_as_noise_although_an_id_gives_the_class_away(cksmote):
@@ -74,7 +76,7 @@ def test_each_classifier_takes_mixed_types_and_missing_cells(cksmote, classifier
     table = mixed()
     table.loc[::9, ["income", "plan"]] = None
     report, means = evaluated(
-        cksmote, save(table), "-l", "churn", "--classifier", classifier, "--folds", 2
+        cksmote, save(table), "-l", "churn", "--classifier", classifier, "--folds", 2, "-j", 1
     )
     assert report["positive_class"] == "yes"
     assert min(scores["roc_auc"] for scores in means.values()) > 0.55
@@ -127,7 +129,8 @@ def test_jobs_change_no_score_and_a_failing_method_is_shown(cksmote):
     assert b"K-means SMOTE failed: Class 'c1'" in shown
 
 
-@pytest.mark.parametrize("seed", range(3))
+@settings(max_examples=3)
+@given(seed=st.integers(0, 2**32 - 1))
 def test_the_flags_that_tune_prints_reproduce_its_table(cksmote, method, seed):
     command = [method, save(mixed(seed=seed)), "-l", "churn"]
     flags = cksmote.report(*command, "--tune", "--classifier", "knn", "-o", "out.csv")["tuned"]

@@ -4,6 +4,8 @@ import json
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cksmote_cli.evaluation import tuning
 from tests.repeats import noise, repeated, visits
@@ -83,8 +85,9 @@ def test_our_own_output_is_refused_by_its_ids_until_overruled(cksmote, pattern):
     assert "synthetic ids in 180 new rows" in warnings[0]
 
 
-@pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("flagged", ["any class", "part of the small class", "the small class"])
+@settings(max_examples=5)
+@given(seed=st.integers(0, 2**32 - 1))
 def test_a_real_table_sorted_by_a_flag_is_not_refused(cksmote, flagged, seed):
     table = noise(500, seed)
     is_small, coin = table.label == "b", np.random.default_rng(seed + 9).random(500) < 0.4

@@ -16,6 +16,7 @@ from pyarrow import fs
 
 from cksmote_cli.execution import dask_cluster
 from cksmote_cli.tables import replacement, row_groups
+from tests.repeats import repeated
 from tests.samples import floats, mixed, read, save
 
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -111,6 +112,18 @@ def test_threads_and_the_cluster_give_the_same_bytes(cksmote, method, on_cluster
         report = cksmote.report(method, source, "-l", "churn", "-o", "out/", *split, *runner)
         results.append((report, folder("out"), read("test.parquet"), read("p.csv")))
     assert results[0] == results[1] == results[2]
+
+
+def test_workers_find_the_same_copies_and_subjects(cksmote, tiny_chunks, on_cluster):
+    table = repeated().assign(patient_id=[f"p{row // 2}" for row in range(600)])[:400]
+    split = ["-o", "train.csv", "--test-size", 0.3, "--test-output", "test.csv"]
+    command = ["ck-smote", save(table), "-l", "label", *split]
+    cksmote.ok(*command)
+    on_threads = read("train.csv"), read("test.csv")
+    tiny_chunks(4000)
+    report = cksmote.report(*command, *on_cluster)
+    assert (read("train.csv"), read("test.csv")) == on_threads
+    assert report["kept_together"]["copies"] > 0
 
 
 def test_a_worker_killed_mid_run_changes_no_byte(cksmote, client, on_cluster):

@@ -3,9 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cksmote_cli.pipeline.sample import SampleSize
 from tests.samples import floats, load, mixed, read, save
+
+SEEDS = st.integers(0, 2**32 - 1)
 
 
 @pytest.fixture
@@ -13,21 +17,25 @@ def sampled(monkeypatch):
     monkeypatch.setattr(SampleSize, "for_width", lambda _: SampleSize(60, 20))
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_counts_are_exact_and_originals_come_first(cksmote, method, seed):
-    rng = np.random.default_rng(seed)
-    sizes, ratio = rng.integers(2, 150, rng.integers(2, 6)), rng.choice([0.3, 0.77, 1, 1.5])
-    cksmote.ok(
-        method, save(floats(sizes, rng.integers(1, 6), seed)), "--ratio", ratio, "-o", "out.csv"
-    )
-    wanted = int(ratio * sizes.max() + 0.5)
+@settings(max_examples=12)
+@given(
+    sizes=st.lists(st.integers(2, 150), min_size=2, max_size=5),
+    n_features=st.integers(1, 5),
+    ratio=st.sampled_from([0.3, 0.77, 1, 1.5]),
+    seed=SEEDS,
+)
+def test_counts_are_exact_and_originals_come_first(cksmote, method, sizes, n_features, ratio, seed):
+    table = floats(sizes, n_features, seed)
+    cksmote.ok(method, save(table), "-l", "label", "--ratio", ratio, "-o", "out.csv")
+    wanted = int(ratio * max(sizes) + 0.5)
     assert load("out.csv").label.value_counts().to_dict() == {
         f"c{c}": max(n, wanted) for c, n in enumerate(sizes)
     }
     assert read("out.csv").startswith(read("in.csv"))
 
 
-@pytest.mark.parametrize("seed", range(5))
+@settings(max_examples=5)
+@given(seed=SEEDS)
 def test_every_new_row_lies_on_its_segment(cksmote, method, seed):
     table = floats((400, 50, 30), 4, seed)
     cksmote.ok(method, save(table), "--seed", seed, "-o", "out.csv", "--provenance", "p.csv")
@@ -55,7 +63,8 @@ def test_every_new_row_lies_on_its_segment(cksmote, method, seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@settings(max_examples=4)
+@given(seed=SEEDS)
 def test_a_columns_unit_changes_no_choice(cksmote, method, seed):
     table = mixed(seed=seed)
     cksmote.ok(method, save(table), "-l", "churn", "--provenance", "before.csv")
@@ -67,14 +76,23 @@ def test_a_columns_unit_changes_no_choice(cksmote, method, seed):
 @pytest.mark.parametrize(
     "flags", [[], ["--test-size", 0.3, "--test-output", "t.csv", "--synthetic-column", "s"]]
 )
-@pytest.mark.parametrize("seed", range(3))
+@settings(max_examples=3)
+@given(seed=SEEDS)
 def test_chunk_size_and_jobs_change_no_byte(cksmote, method, tiny_chunks, sampled, seed, flags):
     command = [method, save(mixed(500, seed)), "-l", "churn", *flags]
+    tiny_chunks(piece_bytes=10**6)  # one chunk, whatever the last example has left
     expected = cksmote.ok(*command, "-j", 1)
     assert "from a sample" in expected.err
     for jobs, piece_bytes in [(1, 300), (4, 1500)]:
         tiny_chunks(piece_bytes)
         assert cksmote.ok(*command, "-j", jobs) == expected
+
+
+def test_the_cache_and_the_size_of_a_block_change_no_byte(cksmote, method, tiny_chunks):
+    command = [method, save(mixed(500)), "-l", "churn"]
+    expected = cksmote.ok(*command)
+    tiny_chunks(piece_bytes=5000)
+    assert cksmote.ok(*command) == expected
 
 
 def test_the_seed_decides_the_rows(cksmote, method):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -102,7 +102,7 @@ def _as_text(values: Array) -> pa.StringArray:
         values = pc.if_else(pc.is_nan(values), None, values)
     if not is_text(values.type):
         values = pa.array(spellings(values), pa.large_string())
-    text: pa.StringArray = pc.fill_null(values, pa.scalar("", values.type))
+    text = cast("pa.StringArray", values.fill_null(""))
     if pc.string_is_ascii(text).false_count:
         text = pc.utf8_normalize(text, "NFKC")  # type: ignore[attr-defined]
     return pc.utf8_trim_whitespace(text)

@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.samples import floats, load, mixed, read, save
 
+SEEDS = st.integers(0, 2**32 - 1)
 SPLIT = ["-l", "churn", "-o", "train.csv", "--test-size", 0.25, "--test-output", "test.csv"]
 
 
@@ -27,14 +30,16 @@ def test_changing_held_out_values_changes_no_new_row(cksmote, method, flags):
     assert read("train.csv") == before
 
 
-@pytest.mark.parametrize("seed", range(6))
+@settings(max_examples=6)
+@given(seed=SEEDS)
 def test_fresh_ids_miss_both_parts(cksmote, seed):
     cksmote.ok("ck-smote", save(mixed(40)), *SPLIT, "--seed", seed)
     ids = [*load("train.csv").customer_id, *load("test.csv").customer_id]
     assert len(set(ids)) == len(ids)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@settings(max_examples=4)
+@given(seed=SEEDS)
 def test_a_group_stays_on_one_side(cksmote, method, seed):
     table = mixed(600, seed).assign(patient=np.random.default_rng(seed).integers(0, 150, 600))
     cksmote.ok(method, save(table), *SPLIT, "--group", "patient", "--seed", seed)
@@ -66,25 +71,14 @@ def test_a_class_too_small_to_test_is_warned_of(cksmote):
     assert "no row of 'c1'" in result.err
 
 
-def test_both_parts_get_the_same_parquet_types(cksmote):
+@settings(max_examples=6)
+@given(seed=SEEDS)
+def test_both_parts_get_the_same_parquet_types(cksmote, seed):
     table = mixed().astype({"age": object})
     table.loc[7, "age"] = 30.5
-    for seed in range(4):
-        cksmote.ok(
-            "ck-smote",
-            save(table),
-            "-l",
-            "churn",
-            "-o",
-            "a.parquet",
-            "--test-size",
-            0.5,
-            "--test-output",
-            "b.parquet",
-            "--seed",
-            seed,
-        )
-        assert load("a.parquet").dtypes.equals(load("b.parquet").dtypes)
+    split = ["-o", "a.parquet", "--test-size", 0.5, "--test-output", "b.parquet"]
+    cksmote.ok("ck-smote", save(table), "-l", "churn", *split, "--seed", seed)
+    assert load("a.parquet").dtypes.equals(load("b.parquet").dtypes)
 
 
 def test_half_of_a_split_is_refused(cksmote):

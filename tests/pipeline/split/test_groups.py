@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from distributed import LocalCluster
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -118,17 +117,6 @@ def test_nested_cells_hash_by_their_content(cells):
     assert hash_cells(cells[1:]).tolist() == hashes[1:]
 
 
-def test_worker_processes_give_the_same_bytes(cksmote, tiny_chunks):
-    table = repeated().assign(patient_id=[f"p{row // 2}" for row in range(600)])[:400]
-    split(cksmote, save(table))
-    here = read("train.csv"), read("test.csv")
-    tiny_chunks(4000)
-    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
-        report, _, _ = split(cksmote, "in.csv", "--scheduler", cluster.scheduler_address)
-    assert (read("train.csv"), read("test.csv")) == here
-    assert report["kept_together"]["copies"] > 0
-
-
 def test_long_ids_hash_apart():
     ids = [2**60, 2**60 + 1]
     assert len(set(hash_cells(pa.array(ids)))) == 2
@@ -146,8 +134,8 @@ def test_copies_in_other_parts_chunks_and_jobs_give_the_same_bytes(cksmote, tiny
     assert (read("train.csv"), read("test.csv"), report["kept_together"]) == whole
 
 
-@pytest.mark.parametrize("kind", ["independent", "one-hot", "one column", "whole numbers"])
-def test_a_table_of_few_possible_rows_is_split_row_by_row(cksmote, kind):
+@pytest.mark.parametrize("shape", ["independent", "one-hot", "one column", "whole numbers"])
+def test_a_table_of_few_possible_rows_is_split_row_by_row(cksmote, shape):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.choice([*"pqrs"], (600, 2)), columns=["a", "b"])
     table = {
@@ -155,7 +143,7 @@ def test_a_table_of_few_possible_rows_is_split_row_by_row(cksmote, kind):
         "one-hot": pd.get_dummies(table, dtype=int),
         "one column": table[["a"]],
         "whole numbers": pd.DataFrame({"a": rng.integers(0, 1000, 600)}),
-    }[kind]
+    }[shape]
     kept = assert_split_row_by_row(cksmote, table.assign(label=noise(600).label))
     assert (kept["groups"], kept["chance_copies"] > 200) == (0, True)
 
@@ -199,8 +187,8 @@ def test_a_code_or_a_measurement_is_no_subject(cksmote, name, n_values):
 
 
 def test_the_terminal_says_what_was_kept_and_no_group_ends_it(cksmote):
-    told = " ".join(cksmote.ok("ck-smote", save(visits()), *SPLIT).err.split())
-    assert "Kept on one side: rows with the same patient_id (600 rows in 150 groups" in told
+    message = " ".join(cksmote.ok("ck-smote", save(visits()), *SPLIT).err.split())
+    assert "Kept on one side: rows with the same patient_id (600 rows in 150 groups" in message
     report, train, test = split(cksmote, "in.csv", "--no-group")
     assert shared(train, test, "patient_id")
     assert report["kept_together"] is None
@@ -213,13 +201,13 @@ def test_ids_that_nest_are_all_kept(cksmote):
     assert report["kept_together"]["columns"] == ["patient_id", "household_id"]
 
 
-@pytest.mark.parametrize(("other", "told_in"), [("product_id", "notes"), ("driver_id", "warnings")])
-def test_ids_that_cross_do_not_make_one_giant_group(cksmote, other, told_in):
+@pytest.mark.parametrize(("other", "section"), [("product_id", "notes"), ("driver_id", "warnings")])
+def test_ids_that_cross_do_not_make_one_giant_group(cksmote, other, section):
     table = visits().assign(**{other: np.arange(600) % 61})
     report, train, test = split(cksmote, save(table))
     assert not shared(train, test, "patient_id")
     assert len(test) == 180
-    assert any(f"{other!r} may lie on both sides" in told for told in report[told_in])
+    assert any(f"{other!r} may lie on both sides" in message for message in report[section])
 
 
 def test_copies_that_chain_all_subjects_are_warned_of(cksmote):

@@ -1,0 +1,49 @@
+import re
+from dataclasses import dataclass
+
+import pytest
+
+from cksmote_cli.core.registry import METHODS
+from cksmote_cli.options.methods import MethodOptions
+from cksmote_cli.report.plots.style import method_colours, short_name
+from tests.samples import floats, read, save
+
+
+def drawn_text(name):
+    """Matplotlib puts a comment before the outlines of each piece of text in an SVG file."""
+    return re.findall(r"<!-- +(.*?) -->", read(name).decode())
+
+
+def test_a_newly_registered_method_gets_a_colour_of_its_own(monkeypatch):
+    @dataclass(kw_only=True, eq=False)
+    class ThirdOptions(MethodOptions):
+        command = "third"
+
+    before = method_colours()
+    monkeypatch.setitem(METHODS, ThirdOptions, "")
+    after = method_colours()
+    assert after.pop("third") not in before.values()
+    assert after == before
+
+
+def test_inspect_draws_a_panel_for_each_method_on_the_tables_own_axes(cksmote):
+    cksmote.ok("inspect", save(floats(n_features=2)), "-l", "label", "--plot", "p.svg")
+    panels = {"Before", *(f"After {method.title}" for method in METHODS)}
+    caption = "240 of 240 real rows and 160 of 160 new rows"
+    assert {*panels, caption, "f0", "f1", "c0", "c1"} <= set(drawn_text("p.svg"))
+
+
+def test_evaluate_draws_the_g_mean_of_each_contender_in_its_colour(cksmote):
+    flags = ["--classifier", "tree", "--folds", 2, "--repeats", 1, "--plot", "p.svg"]
+    for result in cksmote.report("evaluate", save(floats()), *flags)["results"]:
+        g_mean = f"{result['scores']['g_mean']['mean']:.3f}"
+        assert {result["title"], g_mean} <= set(drawn_text("p.svg"))
+        assert method_colours()[result["method"]].lower().encode() in read("p.svg")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [("a\nb", r"a\nb"), ("x" * 30, "x" * 30), ("x" * 20 + "y" * 11, "x" * 16 + "..." + "y" * 11)],
+)
+def test_a_name_is_drawn_on_one_short_line(name, shown):
+    assert short_name(name) == shown
