@@ -194,6 +194,12 @@ def test_the_terminal_says_what_was_kept_and_no_group_ends_it(cksmote):
     assert report["kept_together"] is None
 
 
+def test_a_column_that_the_user_calls_a_number_is_no_subject(cksmote):
+    report, train, test = split(cksmote, save(visits()), "--numeric", "patient_id")
+    assert shared(train, test, "patient_id")
+    assert report["kept_together"] is None
+
+
 def test_ids_that_nest_are_all_kept(cksmote):
     table = visits().assign(household_id=lambda table: table.patient_id // 2)
     report, train, test = split(cksmote, save(table))
