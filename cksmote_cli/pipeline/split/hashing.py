@@ -116,6 +116,7 @@ def hash_cells(cells: Array, na: tuple[str, ...] = ()) -> Hashes:
     """Return a hash for each cell. All kinds of missing cell have the same one."""
     if is_nested(cells.type):
         return _hash_nested(cells.storage if isinstance(cells, pa.ExtensionArray) else cells)
+    codes: IntArray
     # Words are slow to hash, so each distinct one is hashed once. Numbers are quicker to parse.
     if is_text(cells.type) and not np.isnan(as_numbers(cells.slice(0, _TRIAL_CELLS))).any():
         codes, values = np.arange(len(cells), dtype=np.int32), cells
@@ -168,7 +169,8 @@ def number_by_appearance(keys: IntArray) -> NDArray[np.int32]:
     """Number the distinct keys from 0, in the order in which they first appear."""
     if all_distinct(keys):
         return np.arange(len(keys), dtype=np.int32)
-    return encode(pa.array(keys))[0]
+    numbers, _ = encode(pa.array(keys))
+    return numbers.astype(np.int32, copy=False)
 
 
 def is_repeated(keys: IntArray) -> BoolArray:
