@@ -12,8 +12,9 @@ import pyarrow as pa
 
 from cksmote_cli.array_types import IntArray
 from cksmote_cli.arrays import joined
-from cksmote_cli.columns.label_warnings import label_warnings
-from cksmote_cli.columns.labels import Label, needed_rows
+from cksmote_cli.columns.labels.classes import Label
+from cksmote_cli.columns.labels.targets import needed_rows
+from cksmote_cli.columns.labels.warnings import label_warnings
 from cksmote_cli.core import safeguards
 from cksmote_cli.core.method import LabelledPoints
 from cksmote_cli.core.registry import method_class

@@ -24,8 +24,12 @@ def with_flags(command: Command, groups: Sequence[type[Options]]) -> Callable[..
     def typer_command(inputs: list[str], **values: Any) -> None:
         command(inputs, values)
 
-    options = [(option, group) for group in groups for option in group.declared()]
-    options.sort(key=lambda pair: _place_in_help(pair[0]))
+    # Methods that have an option of the same name share its flag.
+    by_name: dict[str, tuple[Option, type[Options]]] = {}
+    for group in groups:
+        for option in group.declared():
+            by_name.setdefault(option.name, (option, group))
+    options = sorted(by_name.values(), key=lambda pair: _place_in_help(pair[0]))
     inputs = typer.Argument(metavar="INPUT", show_default=False, help=INPUTS_HELP)
     parameters = [
         inspect.Parameter(

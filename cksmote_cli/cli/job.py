@@ -55,9 +55,9 @@ class Job:
         jobs = memory_cap.affordable_jobs(running.jobs or available_cpus())
         if running.scheduler is None:
             return Executor(jobs, bars)
-        from cksmote_cli.execution.dask_executor import DaskExecutor
+        from cksmote_cli.execution.dask_cluster import DaskCluster
 
-        return DaskExecutor(running.scheduler, jobs, bars)
+        return Executor(jobs, bars, DaskCluster(running.scheduler))
 
 
 @contextmanager

@@ -68,11 +68,3 @@ class Encoder:
             features.transform(cells, numbers, points[start:stop])
             start = stop
         return points.T
-
-    # OLD NAMES
-    points = transform
-    axes = number_columns
-    centre = property(lambda self: self.scaler.mean)
-    unit = property(lambda self: self.scaler.scale)
-    categories = property(lambda self: self.features[Role.CATEGORY].categories)
-    # END OF OLD NAMES

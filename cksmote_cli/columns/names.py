@@ -2,12 +2,6 @@
 
 import re
 
-# OLD NAMES
-from cksmote_cli.columns.lookup import argument_for as argument_for
-from cksmote_cli.columns.lookup import as_typed as as_typed
-from cksmote_cli.columns.lookup import find_column as find_column
-
-# END OF OLD NAMES
 _ID_WORDS = {"id", "uuid", "guid"}
 # These end the names of ids (`home_phone`) and of measurements (`seconds_on_phone`) alike.
 _WEAK_ID_WORDS = {"ids", "phone", "sku", "ssn"}

@@ -62,6 +62,3 @@ def class_key(text: str) -> str:
     if _WHOLE_NUMBER.fullmatch(text):
         return str(int(re.split("[.,]", text)[0]))
     return text.casefold() if len(text) > 1 else text
-
-
-encode = factorize  # OLD NAME

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.columns.facts import examine
-from cksmote_cli.columns.space import Space
+from cksmote_cli.columns.cell_counts import read_cells
+from cksmote_cli.columns.encoder import Encoder
 from cksmote_cli.evaluation import metrics
 from cksmote_cli.evaluation.classifiers import predict_proba
 from cksmote_cli.evaluation.data import ScoringData
@@ -38,7 +38,7 @@ class FoldScorer:
         self._prepared = api.prepare(training, replace(data.settings, counts=self._final_counts()))
         # The classifier always gets standardised features, whatever the method's distances use.
         profile = self._prepared.profile
-        self._encoder = Space.fit(
+        self._encoder = Encoder.fit(
             profile.columns, self._prepared.sample.cells, profile.numbers, True
         )
         self._points = self._encode(data.cells)
@@ -85,8 +85,8 @@ class FoldScorer:
         return np.asarray(candidates[np.argmax(scores)])
 
     def _encode(self, cells: pa.RecordBatch) -> FloatArray:
-        _, numbers = examine(self._prepared.profile.columns, cells)
-        return self._encoder.points(cells, numbers)
+        _, numbers = read_cells(self._prepared.profile.columns, cells)
+        return self._encoder.transform(cells, numbers)
 
     def _predict_fold(self, fold: Fold) -> FloatArray:
         return self._predict(self._points[fold.train], self._data.classes[fold.train], fold.test)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.arrow_types import Array
-from cksmote_cli.columns.labels import needed_rows
+from cksmote_cli.columns.labels.targets import needed_rows
 from cksmote_cli.errors import DataError, UsageError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.roles import Role

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from cksmote_cli.columns.labels import Classes, Label, likely_labels, named_like_label
+from cksmote_cli.columns.labels.classes import Classes, Label
+from cksmote_cli.columns.labels.guess import likely_labels, named_like_label
 from cksmote_cli.errors import UsageError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.settings import Settings

@@ -42,13 +42,6 @@ class Block:
     stop: int
     offset: int
 
-    # OLD NAMES
-    @property
-    def which(self) -> int:
-        return self.class_index
-
-    # END OF OLD NAMES
-
 
 @dataclass(frozen=True)
 class GrowingClass:

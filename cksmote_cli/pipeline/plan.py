@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cksmote_cli.array_types import IntArray
-from cksmote_cli.columns.labels import Classes
+from cksmote_cli.columns.labels.classes import Classes
 from cksmote_cli.core.clustering import Clustering
 from cksmote_cli.core.method import ClassRows, Method, NoClusterError
 from cksmote_cli.core.safeguards import Safeguards

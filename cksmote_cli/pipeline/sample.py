@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.arrays import joined
-from cksmote_cli.columns.labels import UNLABELLED, Classes, Label, count_spellings
+from cksmote_cli.columns.labels.classes import UNLABELLED, Classes, Label, count_spellings
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.randomness import Stream, uniform_by_position
 

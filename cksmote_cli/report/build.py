@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cksmote_cli.columns.facts import Facts
-from cksmote_cli.columns.roles import Column
+from cksmote_cli.columns.cell_counts import CellCounts
+from cksmote_cli.columns.column import Column
 from cksmote_cli.core.allocation import SHARE_CAP
 from cksmote_cli.core.filtering import Verdict
 from cksmote_cli.core.steps import ClassPlan
@@ -64,7 +64,7 @@ def balance_report(
 
 
 def table_report(
-    table: Table, sample: TableSample, columns: list[Column], cell_counts: Facts
+    table: Table, sample: TableSample, columns: list[Column], cell_counts: CellCounts
 ) -> TableReport:
     dialect = dict(table.description)
     if any(column.notation and column.notation.decimal == "," for column in columns):
@@ -92,7 +92,7 @@ def table_report(
     )
 
 
-def table_notes(sample: TableSample, columns: list[Column], cell_counts: Facts) -> list[str]:
+def table_notes(sample: TableSample, columns: list[Column], cell_counts: CellCounts) -> list[str]:
     """Return a note for whatever was skipped, merged or sampled."""
     notes = []
     if sample.skipped_lines:
@@ -116,7 +116,7 @@ def table_notes(sample: TableSample, columns: list[Column], cell_counts: Facts) 
     return notes
 
 
-def stray_notes(columns: list[Column], cell_counts: Facts) -> list[str]:
+def stray_notes(columns: list[Column], cell_counts: CellCounts) -> list[str]:
     """Return a note for each number column that has cells of other text."""
     return [
         f"In {quoted(columns[index].name)}, text such as {quoted(stray)} counts as "

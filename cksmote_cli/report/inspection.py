@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cksmote_cli import api
-from cksmote_cli.columns.roles import Column
+from cksmote_cli.columns.column import Column
 from cksmote_cli.errors import DataError
 from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.roles import ROLE_FLAGS

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 import pyarrow as pa
 
 from cksmote_cli.array_types import IntArray
-from cksmote_cli.columns.names import argument_for, find_column
+from cksmote_cli.columns.lookup import argument_for, find_column
 from cksmote_cli.errors import DataError
 
 if TYPE_CHECKING:

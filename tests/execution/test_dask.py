@@ -15,7 +15,8 @@ from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
 from cksmote_cli.execution import dask_cluster
-from cksmote_cli.tables import replacement, row_groups
+from cksmote_cli.tables import replacement
+from cksmote_cli.tables.parquet import row_groups
 from tests.repeats import repeated
 from tests.samples import floats, mixed, read, save
 

@@ -22,21 +22,16 @@ _CATEGORY_ID_NAME = re.compile(
 _MARKER_NAME = re.compile(r"(is )?(synthetic|synth|smote|oversampled)( row| flag)?")
 
 
-def _as_words(name: str) -> str:
-    """Return a name in lower-case words: "patient id" for `PatientID` or `patient_id`."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
-
-
 def names_a_subject(name: str) -> bool:
     """Return whether `name` is like `patient_id` or `customer`: it says whose row it is."""
-    return _SUBJECT_NAME.fullmatch(_as_words(name)) is not None
+    return _SUBJECT_NAME.fullmatch(as_phrase(name)) is not None
 
 
 def names_a_marker(name: str) -> bool:
     """Return whether `name` is like `is_synthetic`."""
-    return _MARKER_NAME.fullmatch(_as_words(name)) is not None
+    return _MARKER_NAME.fullmatch(as_phrase(name)) is not None
 
 
 def names_a_category_id(name: str) -> bool:
     """Return whether `name` is like `admission_type_id`: it is a category, despite its ending."""
-    return _CATEGORY_ID_NAME.fullmatch(_as_words(name)) is not None
+    return _CATEGORY_ID_NAME.fullmatch(as_phrase(name)) is not None

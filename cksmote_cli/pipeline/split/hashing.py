@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from cksmote_cli.array_types import BoolArray, IntArray
 from cksmote_cli.arrays import as_mask, is_nested, is_numeric, is_text
 from cksmote_cli.arrow_types import Array
-from cksmote_cli.columns import grammar
-from cksmote_cli.columns.values import encode, spellings
+from cksmote_cli.columns.numbers import grammar
+from cksmote_cli.columns.values import factorize, spellings
 
 Hashes = NDArray[np.uint64]
 
@@ -121,7 +121,7 @@ def hash_cells(cells: Array, na: tuple[str, ...] = ()) -> Hashes:
     if is_text(cells.type) and not np.isnan(as_numbers(cells.slice(0, _TRIAL_CELLS))).any():
         codes, values = np.arange(len(cells), dtype=np.int32), cells
     else:
-        codes, values = encode(cells)
+        codes, values = factorize(cells)
     hashed = hash_values(values, na)
     hashes = np.where(hashed.is_empty | hashed.is_missing_word, MISSING_HASH, hashed.hashes)
     return np.asarray(hashes[codes])
@@ -169,7 +169,7 @@ def number_by_appearance(keys: IntArray) -> NDArray[np.int32]:
     """Number the distinct keys from 0, in the order in which they first appear."""
     if all_distinct(keys):
         return np.arange(len(keys), dtype=np.int32)
-    numbers, _ = encode(pa.array(keys))
+    numbers, _ = factorize(pa.array(keys))
     return numbers.astype(np.int32, copy=False)
 
 

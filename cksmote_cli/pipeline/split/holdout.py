@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cksmote_cli.array_types import BoolArray, IntArray
-from cksmote_cli.columns.labels import UNLABELLED, Label
+from cksmote_cli.columns.labels.classes import UNLABELLED, Label
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.roles import Role

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
-from cksmote_cli.columns.labels import UNLABELLED
+from cksmote_cli.columns.labels.classes import UNLABELLED
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 from cksmote_cli.pipeline.dataset import Chunk, Dataset

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from cksmote_cli.array_types import BoolArray, IntArray
 from cksmote_cli.arrays import as_mask, is_nested, is_text, uuid_text
 from cksmote_cli.arrow_types import Array
-from cksmote_cli.columns.ids import TEXT_PREFIX
-from cksmote_cli.columns.labels import Classes, Label, count_spellings
-from cksmote_cli.columns.names import as_typed
-from cksmote_cli.columns.values import encode
+from cksmote_cli.columns.labels.classes import Classes, Label, count_spellings
+from cksmote_cli.columns.lookup import as_typed
+from cksmote_cli.columns.new_cells.fresh_ids import TEXT_PREFIX, UUID_PREFIX, UUID_SERIAL_DIGITS
+from cksmote_cli.columns.values import factorize
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.settings import Settings
@@ -40,7 +40,7 @@ NO_VALUE = -1
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 # The ids that `FreshIds` gives new rows in a column of text or of UUIDs.
-_FRESH_ID = f"^({TEXT_PREFIX}[0-9]+|00000000-0000-4000-8000-[0-9]{{12}})$"
+_FRESH_ID = f"^({TEXT_PREFIX}[0-9]+|{UUID_PREFIX}[0-9]{{{UUID_SERIAL_DIGITS}}})$"
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _scan_chunk(task: _ScanTask, chunk: Chunk) -> _ChunkScan:
 
 
 def _read_ids(cells: Array, na: tuple[str, ...]) -> _ChunkIds:
-    indices, distinct = encode(cells)
+    indices, distinct = factorize(cells)
     smallest_type = np.min_scalar_type(len(distinct))
     return _ChunkIds(indices.astype(smallest_type), hash_values(distinct, na))
 

@@ -30,4 +30,4 @@ def _split(block: Block, max_rows: int) -> list[Block]:
 
 def _build_block(table: OutputTable, new_rows: NewRows, block: Block) -> JobResult:
     cells, n_repeats = new_rows.build(block)
-    return JobResult(table.serialize(cells, is_new=True), Counter({block.which: n_repeats}))
+    return JobResult(table.serialize(cells, is_new=True), Counter({block.class_index: n_repeats}))

@@ -7,8 +7,10 @@ from functools import partial
 
 import pyarrow as pa
 
-from cksmote_cli.columns import storage
-from cksmote_cli.columns.roles import Column
+from cksmote_cli.columns.column import Column
+from cksmote_cli.columns.storage.convert import stored_as
+from cksmote_cli.columns.storage.decimals import ANY_DECIMAL, DecimalSize
+from cksmote_cli.columns.storage.fit import Fit, candidate_types, find_fit
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.plan import PreparedTable
 from cksmote_cli.pipeline.write.destinations import Destination
@@ -26,7 +28,7 @@ def typed_schema(prepared: PreparedTable, destinations: list[Destination]) -> pa
         return None
     types = _best_types(dataset, columns, _candidate_types(prepared))
     # Few tables need a decimal, so only they pay for the pass that sizes it.
-    decimals = [column for column in columns if types[column.index] == storage.ANY_DECIMAL]
+    decimals = [column for column in columns if types[column.index] == ANY_DECIMAL]
     if decimals:
         for column, data_type in zip(decimals, _decimal_types(dataset, decimals), strict=True):
             types[column.index] = data_type
@@ -36,7 +38,7 @@ def typed_schema(prepared: PreparedTable, destinations: list[Destination]) -> pa
 def convert(cells: pa.RecordBatch, columns: list[Column], schema: pa.Schema) -> pa.RecordBatch:
     """Return text `cells` in the types that `typed_schema` chose."""
     arrays = [
-        storage.stored_as(column, text, data_type)
+        stored_as(column, text, data_type)
         for column, text, data_type in zip(columns, cells.columns, schema.types, strict=True)
     ]
     return pa.record_batch(arrays, names=cells.schema.names)
@@ -46,7 +48,7 @@ def _candidate_types(prepared: PreparedTable) -> list[list[pa.DataType]]:
     """Return for each column the types that the first rows of the sample fit."""
     first_rows = prepared.sample.cells.slice(0, _PROBE_ROWS)
     candidates = [
-        storage.find_fit(column, text, storage.candidate_types(column, text)).types
+        find_fit(column, text, candidate_types(column, text)).types
         for column, text in zip(prepared.profile.columns, first_rows.columns, strict=True)
     ]
     if prepared.classes.must_stay_text:
@@ -58,7 +60,7 @@ def _best_types(
     dataset: Dataset, columns: list[Column], candidates: list[list[pa.DataType]]
 ) -> list[pa.DataType]:
     """Return for each column the best candidate that every cell fits."""
-    fits = [storage.Fit(types) for types in candidates]
+    fits = [Fit(types) for types in candidates]
     task = partial(_fit_chunk, columns, candidates)
     for chunk_fits in dataset.run_pass(_TITLE, task, dataset.chunks):
         fits = [fit & chunk_fit for fit, chunk_fit in zip(fits, chunk_fits, strict=True)]
@@ -67,18 +69,18 @@ def _best_types(
 
 def _fit_chunk(
     columns: list[Column], candidates: list[list[pa.DataType]], chunk: Chunk
-) -> list[storage.Fit]:
-    return list(map(storage.find_fit, columns, chunk.read().cells.columns, candidates))
+) -> list[Fit]:
+    return list(map(find_fit, columns, chunk.read().cells.columns, candidates))
 
 
 def _decimal_types(dataset: Dataset, columns: list[Column]) -> list[pa.DataType]:
     """Return for each column a type with enough digits for every cell."""
-    sizes = [storage.DecimalSize()] * len(columns)
+    sizes = [DecimalSize()] * len(columns)
     for chunk_sizes in dataset.run_pass(_TITLE, partial(_size_chunk, columns), dataset.chunks):
         sizes = [size | chunk_size for size, chunk_size in zip(sizes, chunk_sizes, strict=True)]
     return [size.best_type for size in sizes]
 
 
-def _size_chunk(columns: list[Column], chunk: Chunk) -> list[storage.DecimalSize]:
+def _size_chunk(columns: list[Column], chunk: Chunk) -> list[DecimalSize]:
     cells = chunk.read().cells
-    return [storage.DecimalSize.of(column, cells.column(column.index)) for column in columns]
+    return [DecimalSize.of(column, cells.column(column.index)) for column in columns]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from cksmote_cli.columns.roles import Column
+from cksmote_cli.columns.column import Column
 from cksmote_cli.options.roles import Role
 from cksmote_cli.pipeline.plan import PreparedTable
 from cksmote_cli.pipeline.write.column_types import convert

@@ -59,7 +59,7 @@ def _minimum_stage_bytes(sink: Sink, stage: Stage[Block], n_new_rows: dict[int, 
     empty_file_bytes = _file_bytes(sink, [])
     total = 0.0
     for class_index, n_rows in Counter(n_new_rows).most_common(_MEASURED_CLASSES):
-        first = next(block for block in stage.jobs if block.which == class_index)
+        first = next(block for block in stage.jobs if block.class_index == class_index)
         smallest = min(
             _file_bytes(sink, [stage.task(block).segment]) for block in _spread(first, n_rows)
         )

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.columns.facts import examine
-from cksmote_cli.columns.space import Space
+from cksmote_cli.columns.cell_counts import read_cells
+from cksmote_cli.columns.encoder import Encoder
 from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
 
@@ -79,11 +79,11 @@ def _shown_rows(classes: IntArray, growing: list[int]) -> IntArray:
     return np.concatenate(shown)
 
 
-def _fit_projection(encoder: Space, points: FloatArray) -> tuple[Projection, tuple[str, str]]:
+def _fit_projection(encoder: Encoder, points: FloatArray) -> tuple[Projection, tuple[str, str]]:
     """Return a projection and its axes' titles: two number columns as they are, or else PCA."""
-    if len(encoder.axes) == 2 and not encoder.categories:
-        x_title, y_title = (column.name for column in encoder.axes)
-        return lambda rows: rows * encoder.unit + encoder.centre, (x_title, y_title)
+    if len(encoder.number_columns) == encoder.n_features == 2:
+        x_title, y_title = (column.name for column in encoder.number_columns)
+        return lambda rows: rows * encoder.scaler.scale + encoder.scaler.mean, (x_title, y_title)
     if points.shape[1] == 1:
         return lambda rows: np.pad(rows, ((0, 0), (0, 1))), ("the only feature", "")
     from sklearn.decomposition import PCA
@@ -107,9 +107,9 @@ def _new_points(plan: SamplingPlan, project: Projection) -> NewPoints:
         in_class = wanted - block.offset
         in_block = in_class[(in_class >= block.start) & (in_class < block.stop)] - block.start
         cells, _ = new_rows.build(block, in_block)
-        _, numbers = examine(profile.columns, cells)
-        points.append(profile.encoder.points(cells, numbers))
-        classes.append(np.full(len(in_block), block.which))
+        _, numbers = read_cells(profile.columns, cells)
+        points.append(profile.encoder.transform(cells, numbers))
+        classes.append(np.full(len(in_block), block.class_index))
     return NewPoints(
         method_title=plan.options.title,
         points=project(np.concatenate(points)),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cksmote_cli.columns.grammar import is_number
+from cksmote_cli.columns.numbers.grammar import is_number
 from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.tables.csv.dialect import BLANKS, Dialect
 from cksmote_cli.tables.csv.row_classifier import Cells, RowClassifier

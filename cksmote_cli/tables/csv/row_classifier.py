@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from cksmote_cli.columns.grammar import is_missing, is_number, parse_number
+from cksmote_cli.columns.numbers.grammar import is_missing, is_number, parse_number
 from cksmote_cli.tables.csv.row_clues import TableSample
 
 Cells = list[str]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from cksmote_cli.columns.grammar import is_missing, is_number, parse_number
+from cksmote_cli.columns.numbers.grammar import is_missing, is_number, parse_number
 
 # A column's type is judged on its last rows in the sample, which lie well below any title.
 _JUDGED_ROWS = 40

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cksmote_cli.columns.grammar import is_missing, is_number
+from cksmote_cli.columns.numbers.grammar import is_missing, is_number
 from cksmote_cli.errors import UsageError
 from cksmote_cli.tables.csv.dialect import BLANKS, Dialect
 from cksmote_cli.tables.table import MAX_COLUMNS

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray
 from cksmote_cli.arrow_types import Array
-from cksmote_cli.columns.grammar import is_missing, is_number, parse_number
+from cksmote_cli.columns.numbers.grammar import is_missing, is_number, parse_number
 from cksmote_cli.mapper import Mapper
 from cksmote_cli.tables.csv import records
 from cksmote_cli.tables.csv.dialect import Dialect

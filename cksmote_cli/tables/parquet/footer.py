@@ -13,7 +13,7 @@ from cksmote_cli.errors import DataError
 from cksmote_cli.tables.failures import failing_as
 from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.parquet.piece import open_by_page, open_whole
-from cksmote_cli.tables.row_groups import GroupSize, leaves_of, measure_groups
+from cksmote_cli.tables.parquet.row_groups import GroupSize, leaves_of, measure_groups
 from cksmote_cli.tables.table import check_width
 from cksmote_cli.tables.text_size import child_arrays
 

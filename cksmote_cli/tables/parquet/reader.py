@@ -17,7 +17,7 @@ from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.parquet.footer import read_footer
 from cksmote_cli.tables.parquet.piece import Batch, ParquetPiece
 from cksmote_cli.tables.parquet.repeated_text import with_shared_dictionaries
-from cksmote_cli.tables.row_groups import GroupSize
+from cksmote_cli.tables.parquet.row_groups import GroupSize
 from cksmote_cli.tables.table import Table, piece_bytes, unique_names
 
 # A `key=value` folder's value that int64 holds, and that is spelled as an integer would be.

@@ -8,8 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from cksmote_cli.tables import row_groups
-from cksmote_cli.tables.parquet import repeated_text
+from cksmote_cli.tables.parquet import repeated_text, row_groups
 from tests.samples import floats, read
 from tests.tables.parquet.test_parquet import NUMBERS, OTHERS, with_column
 
@@ -64,7 +63,7 @@ def test_one_huge_row_group_is_not_loaded_whole():
 def small_batches(monkeypatch):
     def shrink():
         monkeypatch.setattr(row_groups, "BATCH_BYTES", 2000)
-        monkeypatch.setattr(row_groups, "LARGEST_WHOLE_GROUP", 2000)
+        monkeypatch.setattr(row_groups, "MAX_WHOLE_GROUP_BYTES", 2000)
         monkeypatch.setattr(repeated_text, "_LARGE_TABLE_BYTES", 0)
         monkeypatch.setattr(repeated_text, "_INFLATION", 0)
 

@@ -16,7 +16,7 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.tables.text_size import child_arrays, text_bytes_by_row
 
 # A larger group is read in batches. The usual million rows of some 30 numbers stay whole.
-LARGEST_WHOLE_GROUP = 256 << 20
+MAX_WHOLE_GROUP_BYTES = 256 << 20
 # The size of such a batch. A group that is mostly repeated text is cut as soon as it is larger.
 BATCH_BYTES = 16 << 20
 # What a cell is taken to need in memory, text aside.
@@ -78,7 +78,7 @@ def _group_size(n_rows: int, n_bytes: int, text_bytes: IntArray | None) -> Group
     n_text_bytes = 0 if text_bytes is None else int(text_bytes.sum())
     total = n_bytes + n_text_bytes
     is_mostly_text = n_text_bytes > _MAX_MEAN_INFLATION * n_bytes
-    if total <= (BATCH_BYTES if is_mostly_text else LARGEST_WHOLE_GROUP):
+    if total <= (BATCH_BYTES if is_mostly_text else MAX_WHOLE_GROUP_BYTES):
         return GroupSize(n_rows, total)
     batch_rows = max(n_rows * BATCH_BYTES // total, 1)
     while text_bytes is not None and batch_rows > 1:  # the long rows may lie together
