@@ -2,6 +2,8 @@
 
 import re
 
+from cksmote_cli.columns.names import as_phrase
+
 _SUBJECTS = (
     "patient|pat|subject|subj|participant|person|individual|respondent|user|customer|cust|client|"
     "member|employee|student|account|acct|household|family|donor|speaker|author|reviewer|player|"
