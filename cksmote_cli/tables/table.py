@@ -114,17 +114,17 @@ def check_width(file_name: str, n_columns: int) -> None:
 def unique_names(names: Sequence[str]) -> list[str]:
     """Return distinct names: an empty third one becomes `column3`, and a second `x` is `x.1`."""
     taken = set(names)
-    n_uses: Counter[str] = Counter()
+    kept: set[str] = set()
+    last_suffix: Counter[str] = Counter()
     unique = []
     for position, given in enumerate(names, 1):
-        stem = given if given.strip() else f"column{position}"
-        name = stem
-        keeps_own_name = stem == given and not n_uses[stem]
-        if stem in taken and not keeps_own_name:
-            n_uses[stem] = max(n_uses[stem], 1)
-            while (name := f"{stem}.{n_uses[stem]}") in taken:
-                n_uses[stem] += 1
-        n_uses[stem] += 1
+        name = stem = given if given.strip() else f"column{position}"
+        if stem == given and given not in kept:
+            kept.add(given)
+        else:
+            while name in taken:
+                last_suffix[stem] += 1
+                name = f"{stem}.{last_suffix[stem]}"
         taken.add(name)
         unique.append(name)
     return unique

@@ -273,6 +273,7 @@ def test_csv_to_parquet_gives_sensible_types(cksmote):
         (["0", "1", "2", "3"], ["0", "1", "2", "3"]),
         (["400.5", "410", "425", "kind"], ["400.5", "410", "425", "kind"]),
         (["a", "", "a", "b"], ["a", "column2", "a.1", "b"]),
+        (["", "column1", "a", "b"], ["column1.1", "column1", "a", "b"]),
     ],
 )
 def test_the_header_is_found(cksmote, names, expected):
