@@ -22,6 +22,17 @@ _ROW_COUNTER = re.compile(
 )
 _MAX_ABBREVIATION_LETTERS = 4
 _CODE_SYSTEM = re.compile(r"code|icd\d*|diag\d*|diagnosis|dx\d*|version|release|section|clause")
+# Systems whose codes may all be numbers. `dx` is left out, as it is often a difference.
+_CLASSIFICATION = re.compile(
+    r"((primary|secondary|principal|main|admit|admitting|ms) )?"
+    r"(icd ?\d*( ?cm)?|diag ?\d+|diagnosis|drg|cpt|hcpcs|naics)( ?\d+)?"
+)
+# `final_weight`, `case_weight` and `person_weight` are left out: they may be in kilograms.
+_SAMPLE_WEIGHT = re.compile(
+    r"(sample|sampling|survey|instance|observation|obs|row|class|importance|ipw|iptw)"
+    r" ?(weights?|wgt|wght|wt)( ?\d+)?"
+    r"|fnlwgt|fnlwt|finalwgt|perwt|hhwt|pweight|pspwght|ipw|iptw"
+)
 _AGGREGATE = re.compile(r"n|num|number|count|cnt|total|sum|avg|average|mean|median|pct|percent")
 # What can be measured of an id itself, as in `id_length`. `id_area` is the id of an area.
 _OF_AN_ID = re.compile(r"count|cnt|total|length|len|size|age|frequency|score|mm|cm")
@@ -113,6 +124,16 @@ def says_nothing(name: str) -> bool:
 def named_like_code_system(name: str) -> bool:
     """Return whether a name such as `icd9` or `version` suits codes that look like decimals."""
     return any(map(_CODE_SYSTEM.fullmatch, split_words(name)))
+
+
+def named_like_classification(name: str) -> bool:
+    """Return whether a name such as `icd9` or `diag_1` is only ever that of codes."""
+    return _CLASSIFICATION.fullmatch(as_phrase(name)) is not None
+
+
+def named_like_sample_weight(name: str) -> bool:
+    """Return whether a name such as `sample_weight` or `fnlwgt` says how much a row counts."""
+    return _SAMPLE_WEIGHT.fullmatch(as_phrase(name)) is not None
 
 
 def named_like_postcode(name: str) -> bool:

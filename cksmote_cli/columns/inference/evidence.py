@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from cksmote_cli.array_types import IntArray
 from cksmote_cli.arrays import is_empty_text, is_text, text_list
 from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns import names
+from cksmote_cli.columns.date_formats import SMALLEST_NUMERIC_DATE, DateFormat, find_date_format
 from cksmote_cli.columns.numbers.grammar import parse_number
 from cksmote_cli.columns.numbers.notation import Notation, matches, tidy
 from cksmote_cli.columns.values import EXACT_INTEGERS, class_key, factorize, level_key, spellings
@@ -20,6 +22,8 @@ from cksmote_cli.options.roles import Role
 MAX_LEVELS = 250
 # Leaves room for the odd duplicated row or mistyped cell.
 _NEARLY_ALL = 0.95
+# A spreadsheet may have mangled this many ids however short the table is.
+_FEW_MANGLED_IDS = 3
 # Enough cells to judge a share by.
 _PROBE_CELLS = 200
 
@@ -39,6 +43,13 @@ class TableHints:
     unnamed: frozenset[int] = frozenset()
     decided: dict[int, tuple[Role, str]] = field(default_factory=dict)
     pinned: dict[int, Role] = field(default_factory=dict)
+
+
+def are_nearly_whole(numbers: NDArray[np.float64]) -> bool:
+    """Return whether finite numbers are whole, but for a few such as the id 9377952927E-5."""
+    n_whole = int((numbers == np.rint(numbers)).sum())
+    n_others = len(numbers) - n_whole
+    return n_whole >= _NEARLY_ALL * len(numbers) or n_others <= min(_FEW_MANGLED_IDS, n_whole - 1)
 
 
 class Evidence:
@@ -84,9 +95,20 @@ class Evidence:
 
     @property
     def is_nearly_whole(self) -> bool:
-        if self.notation is None:
-            return False
-        return bool((self.numbers == np.rint(self.numbers)).mean() >= _NEARLY_ALL)
+        return self.notation is not None and are_nearly_whole(self.numbers)
+
+    @property
+    def holds_weights(self) -> bool:
+        """Whether the cells say how much each row counts, and so measure nothing about it."""
+        return self.notation is not None and names.named_like_sample_weight(self.name)
+
+    @cached_property
+    def date_format(self) -> DateFormat | None:
+        if not self.notation:
+            return find_date_format(self.name, self.cells)
+        if self.numbers.max(initial=0) < SMALLEST_NUMERIC_DATE:
+            return None  # spares most number columns the search
+        return find_date_format(self.name, pa.array(self.numbers))
 
     @cached_property
     def n_filled(self) -> int:

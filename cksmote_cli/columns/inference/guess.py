@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from cksmote_cli.arrays import is_nested, is_numeric, is_text, text_bytes
 from cksmote_cli.columns import names
-from cksmote_cli.columns.inference import ids
+from cksmote_cli.columns.inference import codes, ids
 from cksmote_cli.columns.inference.dates import holds_dates
 from cksmote_cli.columns.inference.evidence import MAX_LEVELS, Evidence
 from cksmote_cli.options.roles import Role
@@ -31,6 +31,7 @@ def guess_role(column: Evidence) -> Guess:
         _typed_uuid,
         _typed_date,
         _binary,
+        _weights,
         _lookalike_codes,
         _constant,
         _written_date,
@@ -67,6 +68,10 @@ def _binary(column: Evidence) -> Guess | None:
     if any(is_type(column.value_type) for is_type in readable_types):
         return None
     return Role.CARRY, "binary"
+
+
+def _weights(column: Evidence) -> Guess | None:
+    return (Role.CARRY, "sample weights") if column.holds_weights else None
 
 
 def _lookalike_codes(column: Evidence) -> Guess | None:
@@ -120,7 +125,7 @@ def _two_values(column: Evidence) -> Guess | None:
 
 
 def _numbers(column: Evidence) -> Guess | None:
-    return (Role.NUMBER, "numbers") if column.notation and not _holds_codes(column) else None
+    return (Role.NUMBER, "numbers") if column.notation and not codes.holds_codes(column) else None
 
 
 def _free_text(column: Evidence) -> Guess | None:
@@ -137,16 +142,5 @@ def _free_text(column: Evidence) -> Guess | None:
 
 def _by_number_of_levels(column: Evidence) -> Guess:
     if column.n_values > min(MAX_LEVELS, max(column.n_filled // 2, _LEVELS_ALWAYS_ALLOWED)):
-        return Role.CARRY, "many different values"
+        return Role.CARRY, "many different codes" if column.notation else "many different values"
     return Role.CATEGORY, "codes" if column.notation else "few values"
-
-
-def _holds_codes(column: Evidence) -> bool:
-    """Return whether the digits name something instead of measuring it."""
-    if column.is_text and pc.match_substring_regex(column.cells, r"^\s*0\d+\s*$").true_count:
-        return True
-    has_code_name, name = names.named_like_code(column.name), column.name.casefold()
-    if has_code_name and name.endswith("code"):
-        return True
-    is_typed_as_text = column.is_text and not column.hints.untyped
-    return column.is_whole and (is_typed_as_text or (has_code_name and name.endswith("key")))

@@ -42,6 +42,8 @@ def infer_roles(
                 reason=reason,
                 notation=evidence.notation if reads_numbers else None,
                 decimal_mark=notation.decimal if notation else usual_mark,
+                date_format=evidence.date_format if role is Role.CARRY else None,
+                is_weight=role is Role.CARRY and evidence.holds_weights,
             )
         )
         if evidence.reading and role is Role.NUMBER:

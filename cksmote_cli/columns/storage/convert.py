@@ -1,6 +1,7 @@
 """Convert the text of a CSV column to the type that was chosen for it."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.numbers import grammar
 from cksmote_cli.columns.numbers.notation import Notation, Numbers, bare_numbers, with_decimal_point
+from cksmote_cli.columns.storage import dates
 from cksmote_cli.columns.storage.decimals import ANY_DECIMAL, without_exponents
 from cksmote_cli.columns.values import EXACT_INTEGERS, factorize
 
@@ -26,7 +28,10 @@ def stored_as(column: Column, text: Array, data_type: pa.DataType) -> Array:
     if pa.types.is_decimal(data_type):
         return without_exponents(bare_numbers(text, column.decimal_mark)).cast(data_type)
     if data_type not in NUMBER_TYPES:
-        return null_where(text, is_empty_text(text)).cast(data_type)
+        text = cast(Array, pc.if_else(is_empty_text(text), None, text))
+        if pa.types.is_temporal(data_type):
+            return dates.stored_as(column, text, data_type)
+        return text.cast(data_type)
 
     numbers = storage_notation(column).read(text)
     values = numbers.values

@@ -4,7 +4,6 @@ A type is chosen only if it keeps every value and keeps different codes differen
 the odd one, so each chunk gives a `Fit`, and the fits of all chunks are combined.
 """
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.arrays import (
-    is_empty_text,
     text_buffers,
     text_bytes,
 )
@@ -24,6 +22,8 @@ from cksmote_cli.columns.numbers.notation import (
     Numbers,
     matches,
 )
+from cksmote_cli.columns.storage import dates
+from cksmote_cli.columns.storage.casting import casts, without_empty
 from cksmote_cli.columns.storage.codes import CodeSpellings
 from cksmote_cli.columns.storage.convert import (
     INTEGER_TYPES,
@@ -36,13 +36,6 @@ from cksmote_cli.columns.storage.convert import (
 from cksmote_cli.columns.storage.decimals import ANY_DECIMAL
 from cksmote_cli.columns.values import EXACT_INTEGERS
 from cksmote_cli.options.roles import Role
-
-# A cast that fails pays for every bad cell, so it is tried on this many first.
-_PROBE_CELLS = 20
-_UTC = r"Z|[-+]00(?::?00)?"
-_OFFSET = re.compile(r"([-+][0-9]{2}):?([0-9]{2})?$")
-# Nanoseconds since 1970 overflow outside the years 1677 to 2262.
-_YEAR_WITH_NANOSECONDS = r"(?:1[7-9]|2[01])[0-9]{2}-.*"
 
 
 @dataclass(frozen=True)
@@ -66,36 +59,29 @@ class Fit:
 
 def candidate_types(column: Column, text: Array) -> list[pa.DataType]:
     """Return the types worth trying for a column that starts with `text`, best first."""
-    if column.role is Role.NUMBER:
+    if column.holds_quantities:
         return NUMBER_TYPES
-    types: list[pa.DataType] = [*INTEGER_TYPES, pa.float64(), pa.bool_(), pa.date32()]
-    if column.role is Role.CARRY:  # elsewhere, two spellings of one time are two codes
-        first = next(filter(None, text.to_pylist()), "")
-        zones = [None, "UTC"]
-        if offset := _OFFSET.search(first):
-            zones.append(f"{offset[1]}:{offset[2] or '00'}")
-        types += [pa.timestamp(unit, zone) for zone in zones for unit in ("us", "ns")]
-    return types
+    return [*INTEGER_TYPES, pa.float64(), pa.bool_(), *dates.candidate_types(column, text)]
 
 
 def find_fit(column: Column, text: Array, candidates: list[pa.DataType]) -> Fit:
     """Return those of `candidates` that hold every cell of `text`."""
     if not candidates:
         return Fit([])
-    if column.role not in (Role.NUMBER, Role.ID):
+    if not column.holds_quantities and column.role is not Role.ID:
         text = pc.unique(text)
     fitting, codes = [], CodeSpellings()
     if any(data_type in NUMBER_TYPES for data_type in candidates):
         numbers = storage_notation(column).read(text)
         if not len(numbers.strays) and not _has_words(column, text, numbers):
             fitting += _number_types(column, text, numbers)
-        if fitting and column.role is not Role.NUMBER:
+        if fitting and not column.holds_quantities:
             codes = CodeSpellings.of_numbers(column, text.filter(np.isfinite(numbers.values)))
-    if others := [data_type for data_type in candidates if data_type not in NUMBER_TYPES]:
-        filled = text.filter(pc.invert(is_empty_text(text)))
-        fitting += [data_type for data_type in others if _holds(data_type, filled)]
-        if pa.bool_() in fitting:
-            codes |= CodeSpellings.of_booleans(column, filled)
+    if pa.bool_() in candidates and _are_booleans(filled := without_empty(text)):
+        fitting.append(pa.bool_())
+        codes |= CodeSpellings.of_booleans(column, filled)
+    if date_types := [each for each in candidates if each not in [*NUMBER_TYPES, pa.bool_()]]:
+        fitting += dates.fitting_types(column, text, date_types)
     return Fit([data_type for data_type in candidates if data_type in fitting], codes)
 
 
@@ -120,13 +106,13 @@ def _number_types(column: Column, text: Array, numbers: Numbers) -> list[pa.Data
         negative = np.signbit(values) & ~np.isnan(values)
         if is_large:
             types += [
-                data_type for data_type in INTEGER_TYPES if _casts(without_plus(bare), data_type)
+                data_type for data_type in INTEGER_TYPES if casts(without_plus(bare), data_type)
             ]
         elif not negative.any():
             types += INTEGER_TYPES
         elif (values[negative] != 0).all():  # only a float has -0
             types.append(pa.int64())
-        if is_large and column.role is not Role.NUMBER:
+        if is_large and not column.holds_quantities:
             return types  # a long code is no float, even if one happens to equal it
     if kept_by_floats(bare, values).all():
         types.append(pa.float64())
@@ -146,32 +132,5 @@ def _has_unit(text: Array) -> bool:
     return any(unit.encode() in content for unit in [*grammar.UNITS, *forms])
 
 
-def _holds(data_type: pa.DataType, filled: Array) -> bool:
-    """Return whether a boolean, date or timestamp type keeps every cell."""
-    if not _casts(filled, data_type):
-        return False
-    if data_type == pa.bool_():
-        return not matches(filled, "[01]").any()
-    if not pa.types.is_timestamp(data_type):
-        return True
-    if data_type.unit == "ns" and not matches(filled, _YEAR_WITH_NANOSECONDS).all():
-        return False
-    if data_type.tz is None:
-        return True
-    # A column has one time zone, so a cell with another offset would lose its local time.
-    offset = _UTC
-    if data_type.tz != "UTC":
-        hours, minutes = data_type.tz.split(":")
-        offset = f"{re.escape(hours)}(?::?{minutes})"
-        if minutes == "00":  # which may be left out
-            offset += "?"
-    return bool(matches(filled, f".*(?:{offset})").all())
-
-
-def _casts(text: Array, data_type: pa.DataType) -> bool:
-    try:
-        text.slice(0, _PROBE_CELLS).cast(data_type)
-        text.cast(data_type)
-    except pa.ArrowInvalid:
-        return False
-    return True
+def _are_booleans(filled: Array) -> bool:
+    return casts(filled, pa.bool_()) and not matches(filled, "[01]").any()
