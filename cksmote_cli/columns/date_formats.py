@@ -26,6 +26,8 @@ SMALLEST_NUMERIC_DATE = 19000101
 TIMESTAMP = pa.timestamp("us")
 _MICROSECONDS_PER_SECOND = 10**6
 _LENGTH_TO_MICROSECONDS = len("T17:30:00.000000")
+# No spelling of a date is this long.
+_MAX_DATE_CHARACTERS = 100
 # Some cells of a date column say "unknown", or hold a slip of the hand.
 _READABLE_SHARE = 0.8
 # Numbers pass for dates by chance more easily than text does.
@@ -219,9 +221,14 @@ def _from_arrow_type(cells: Array) -> Array:
 
 
 def _plain(cells: Array) -> Array:
-    """Return `cells` without dictionary encoding, and with text in Arrow's usual type."""
+    """Return cells that may be dates without dictionary encoding, and text in the usual type."""
     if isinstance(cells, pa.DictionaryArray):
-        cells = cells.dictionary_decode()
+        values = cells.dictionary
+        if is_text(values.type):  # long text would take far more memory once it is repeated
+            values = pc.utf8_slice_codeunits(values, 0, _MAX_DATE_CHARACTERS)
+        elif not (is_numeric(values.type) or _is_typed(values)):
+            return cells
+        cells = values.take(cells.indices)
     return cells.cast(pa.string()) if is_text(cells.type) else cells
 
 

@@ -26,7 +26,7 @@ def holds_dates(column: Evidence) -> bool:
     if column.date_format:
         return True
     if not column.notation:
-        return column.is_text and column.share_matching(_DATE_OR_TIME) > _MIN_MATCHING_SHARE
+        return column.share_matching(_DATE_OR_TIME) > _MIN_MATCHING_SHARE
     numbers = column.numbers[column.numbers != 0]  # 0 often stands for "no date"
     if numbers.min() <= _MIN_NAMED_DATE:
         return False

@@ -140,6 +140,9 @@ class Evidence:
         return len({parse_number(key, self.notation.decimal) for key in keys}) < len(keys)
 
     def share_matching(self, pattern: str) -> float:
-        """Return the share of the first filled cells in which `pattern` occurs."""
-        probe = self.cells.filter(pc.invert(is_empty_text(self.cells))).slice(0, _PROBE_CELLS)
+        """Return the share of the first filled cells, or levels, that are text with `pattern`."""
+        text = self.cells.dictionary if isinstance(self.cells, pa.DictionaryArray) else self.cells
+        if not is_text(text.type):
+            return 0.0
+        probe = text.filter(pc.invert(is_empty_text(text))).slice(0, _PROBE_CELLS)
         return float(pc.match_substring_regex(probe, pattern).true_count / max(len(probe), 1))

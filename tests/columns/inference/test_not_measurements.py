@@ -128,3 +128,9 @@ def test_a_carried_column_of_dates_can_be_read(cells):
 def test_dates_that_cannot_be_read_are_carried_all_the_same(cells):
     column = inferred("period", cells * 20)
     assert (column.role, column.reason, column.date_format) == (Role.CARRY, "date or time", None)
+
+
+@pytest.mark.parametrize("day", ["03", "13"])
+def test_dictionary_encoded_dates_are_carried(day):
+    cells = pa.array([f"{day}/04/2024", "05/06/2024", "07/08/2024"] * 20).dictionary_encode()
+    assert inferred("when", cells).role is Role.CARRY
