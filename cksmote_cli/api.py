@@ -27,6 +27,7 @@ from cksmote_cli.pipeline.label import NoObviousLabel, choose_label
 from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import PreparedTable, SamplingPlan, plan_classes
 from cksmote_cli.pipeline.profile import profile_columns
+from cksmote_cli.pipeline.rules import learn_rules, parse_declared_rules
 from cksmote_cli.pipeline.sample import SampleSize, draw_sample
 from cksmote_cli.pipeline.split.groups import Grouping
 from cksmote_cli.pipeline.split.holdout import group_rows, hold_out
@@ -52,10 +53,11 @@ def prepare(
     for_folds: bool = False,
     sample_size: SampleSize | None = None,
 ) -> PreparedTable:
-    """Choose the label, hold out test rows, draw a sample, and profile the columns.
+    """Choose the label, hold out test rows, draw a sample, and learn the roles and rules.
 
     `for_folds` finds the rows that cross-validation must keep together, and holds none out.
     """
+    declared_rules = parse_declared_rules(dataset.table, settings)
     label = _require_label(dataset, settings)
     grouping, n_held_out = Grouping(), {}
     if test_size is not None:
@@ -85,6 +87,7 @@ def prepare(
         sample=sample,
         classes=sample.classes,
         profile=profile,
+        rules=learn_rules(sample, profile, declared_rules, settings),
         warnings=(*label_warnings(sample.classes), *dataset.table.warnings, *grouping.warnings),
     )
 

@@ -20,7 +20,7 @@ from cksmote_cli.options.roles import ROLE_OPTIONS
 from cksmote_cli.options.settings import SamplerOptions, Settings
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.plan import SamplingPlan
-from cksmote_cli.report.build import class_reports, stray_notes
+from cksmote_cli.report.build import class_reports, rule_reports, stray_notes
 from cksmote_cli.tables.memory import table_in_memory
 from cksmote_cli.tables.table import unique_names
 
@@ -45,6 +45,11 @@ _SHARED_DOCUMENTATION = """\
         Columns in which new rows get fresh ids.
     carry : list of str, int or bool, default=None
         Columns that are only copied from the parent row.
+    rules : list of str, default=None
+        Rules for new rows to obey, such as "total = a + b" or "paid <= loan". A column name that
+        is not a plain word goes in backticks, as does the position of an array's column.
+    no_rules : bool, default=False
+        Do not search X for rules.
     random_state : int, RandomState or None, default=0
         The same integer gives the same rows, and the same as the command's `--seed`.
     n_jobs : int, default=None
@@ -56,6 +61,8 @@ _SHARED_DOCUMENTATION = """\
         The number of columns of X.
     roles_ : dict of column to str
         The role of each column: "number", "category", "id" or "carry".
+    rules_ : list of str
+        The rules that the new rows obey, declared or found.
     report_ : list of ClassReport
         Each class's sizes, the settings used for it, and its clusters.
     """
@@ -120,6 +127,8 @@ class _Sampler(BaseEstimator, SamplerOptions):  # type: ignore[misc]
         roles = [column.role for column in plan.prepared.profile.columns]
         self.n_features_in_ = len(features)
         self.roles_ = dict(zip(frame.columns, map(str, roles[:-1]), strict=True))
+        rules = rule_reports(plan.prepared.rules.rules, cells.schema.names)
+        self.rules_ = [rule.description for rule in rules]
         self.report_ = class_reports(plan)
         *new_features, new_labels = (
             frames.extended(column, new, role, parents)

@@ -57,3 +57,30 @@ def write(content, name="in.csv"):
 
 def read(name):
     return Path(name).read_bytes()
+
+
+def bookings(n_rows=600, seed=0):
+    """Hotel stays that obey a rule of each kind. A fifth have the class `yes`."""
+    rng = np.random.default_rng(seed)
+    rare = rng.permutation(n_rows) < n_rows // 5
+    arrive = pd.Timestamp("2022-01-01") + pd.to_timedelta(rng.integers(0, 900, n_rows), "D")
+    nights = rng.integers(1, 30, n_rows)
+    room, extras = rng.uniform(50, 900, (2, n_rows)).round(2)
+    age = rng.integers(20, 80, n_rows)
+    return pd.DataFrame(
+        {
+            "arrive": arrive.strftime("%Y-%m-%d"),
+            "leave": (arrive + pd.to_timedelta(nights, "D")).strftime("%Y-%m-%d"),
+            "nights": nights,
+            "month": arrive.month,
+            "room": room,
+            "extras": extras,
+            "total": (room + extras).round(2),
+            "deposit": rng.integers(1, 4000, n_rows) * 25,
+            "agent": rng.choice([3, 9, 14, 240, 241, 250, 315, 436], n_rows),
+            "age": age,
+            "band": [f"{years // 10}0s" for years in age],
+            "score": (rng.normal(size=n_rows) + rare).round(3),
+            "cancelled": np.where(rare, "yes", "no"),
+        }
+    )

@@ -1,13 +1,12 @@
 """The rows that cross-validation runs on: a sample of the table, with weights that undo it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.labels.targets import needed_rows
 from cksmote_cli.errors import DataError, UsageError
 from cksmote_cli.messages import quoted
@@ -29,7 +28,7 @@ MAX_GROWTH = 100
 
 @dataclass(frozen=True)
 class ScoringData:
-    """The `cells` have the features, and each row's class name in the last column.
+    """The `cells` have the table's columns, with each row's class name as its label.
 
     `classes`, `sample_weight` and `groups` have an entry for each row. The weights undo the
     sampling, so that scores speak of the table's own class shares. `settings` are for resampling
@@ -66,7 +65,7 @@ def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
     """Take the sampled rows of every class that has at least one row for each fold."""
     sample, names, sizes = prepared.sample, prepared.classes.names, prepared.classes.sizes
     _check_growth(prepared.settings, sample.n_table_rows)
-    features, settings = _features(prepared)
+    cells, settings = _cells_and_settings(prepared)
     n_scored = int((sizes >= n_folds).sum())  # classes come largest first
     if n_scored < 2:
         raise DataError(
@@ -79,10 +78,6 @@ def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
 
     rows = np.flatnonzero(sample.row_classes < n_scored)
     classes = sample.row_classes[rows].astype(np.intp)
-    cells = pa.record_batch(
-        [*(feature.take(rows) for feature in features.values()), pa.array(names).take(classes)],
-        names=[*features, prepared.classes.label.name],
-    )
 
     n_new_rows = needed_rows(prepared.classes, prepared.settings)[0][:n_scored]
     enrichment = sample.probabilities[:n_scored] / sample.probabilities[0]
@@ -101,7 +96,7 @@ def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
             "which flatters training without resampling, above all for trees."
         )
     return ScoringData(
-        cells=cells,
+        cells=cells.take(rows),
         classes=classes,
         class_names=names[:n_scored],
         sample_weight=1 / sample.probabilities[classes],
@@ -127,37 +122,38 @@ def _check_growth(settings: Settings, n_table_rows: int) -> None:
         )
 
 
-def _features(prepared: PreparedTable) -> tuple[dict[str, Array], Settings]:
-    """Return the sample's number and category columns, and settings that pin their roles."""
-    features: dict[str, Array] = {}
-    numeric: list[int] = []
-    categorical: list[int] = []
-    for column in prepared.profile.columns:
-        if column.role is Role.NUMBER:
-            cells = pa.array(prepared.profile.numbers[len(numeric)])
-            numeric.append(len(features))
-        elif column.role is Role.CATEGORY:
-            cells = prepared.sample.cells.column(column.index)
-            categorical.append(len(features))
-        else:
-            continue
-        features[column.name] = cells
-    if not features:
+def _cells_and_settings(prepared: PreparedTable) -> tuple[pa.RecordBatch, Settings]:
+    """Return the sample with its numbers and classes already read, and settings that pin its roles.
+
+    Columns that are no features stay as carried ones, because rules may be about them.
+    """
+    if not prepared.profile.encoder.n_features:
         raise DataError(
             "No column is a number or a category. Name one with --numeric or --categorical."
         )
-    given = prepared.settings
-    settings = Settings(
-        label=len(features),
+    sample, given, label = prepared.sample, prepared.settings, prepared.classes.label
+    cells = list(sample.cells.columns)
+    pinned: dict[Role, list[int]] = {Role.NUMBER: [], Role.CATEGORY: [], Role.CARRY: []}
+    for column in prepared.profile.columns:
+        if column.role is Role.LABEL:
+            cells[column.index] = pa.array(prepared.classes.names).take(sample.row_classes)
+            continue
+        if column.role is Role.NUMBER:
+            cells[column.index] = pa.array(prepared.profile.numbers[len(pinned[Role.NUMBER])])
+        pinned.get(column.role, pinned[Role.CARRY]).append(column.index)
+    settings = replace(
+        given,
+        label=label.index,
         exact_labels=True,
         labels_as_given=True,
-        numeric=numeric,
-        categorical=categorical,
-        preset=given.preset,
-        scale=given.scale,
-        seed=given.seed,
+        numeric=pinned[Role.NUMBER],
+        categorical=pinned[Role.CATEGORY],
+        id=None,
+        carry=pinned[Role.CARRY],
+        ratio=None,
+        group=None,
     )
-    return features, settings
+    return pa.record_batch(cells, names=sample.cells.schema.names), settings
 
 
 def _groups_at(prepared: PreparedTable, positions: IntArray) -> IntArray | None:

@@ -17,6 +17,7 @@ class Panel(StrEnum):
     HOW_MANY = "How many"
     METHOD = "Method"
     COLUMNS = "Columns"
+    RULES = "Rules"
     READING = "Reading CSV"
     WRITING = "Writing"
     SCORING = "Scoring"

@@ -62,6 +62,15 @@ class SamplerOptions(Options):
         "Only copy this column from the parent row; repeatable.",
         panel=Panel.COLUMNS,
     )
+    rules: Sequence[str] | None = option(
+        Repeated("RULE"),
+        "Make new rows obey a rule, such as 'total = a + b' or 'paid <= loan'; repeatable.",
+        panel=Panel.RULES,
+        flag="--rule",
+    )
+    no_rules: bool = option(
+        Switch(), "Do not search the table for rules.", default=False, panel=Panel.RULES
+    )
 
 
 @dataclass(kw_only=True, eq=False)

@@ -14,6 +14,7 @@ from cksmote_cli.columns.roles.registry import ROLE_MODULES
 from cksmote_cli.core.interpolation import Interpolation
 from cksmote_cli.errors import UsageError
 from cksmote_cli.pipeline.plan import SamplingPlan
+from cksmote_cli.pipeline.rules import Enforcer
 
 # A block's cells fit the processor's cache column by column, and a few blocks fit any memory.
 BLOCK_CELLS = 700_000
@@ -61,6 +62,7 @@ class NewRows:
     """Builds any of the `blocks`. `positions` are the real rows' numbers in the table."""
 
     builder: Builder
+    enforcer: Enforcer | None
     classes: dict[int, GrowingClass]
     positions: IntArray
     blocks: list[Block]
@@ -74,12 +76,21 @@ class NewRows:
             ROLE_MODULES[column.role].cell_maker(column, source)
             for column in plan.prepared.profile.columns
         ]
-        return cls(Builder.of(real, makers), classes, plan.assignment.rows.positions, _blocks(plan))
+        rows = plan.assignment.rows
+        return cls(
+            builder=Builder.of(real, makers),
+            enforcer=Enforcer.of(plan.prepared.rules, rows.cells, source.class_rows),
+            classes=classes,
+            positions=rows.positions,
+            blocks=_blocks(plan),
+        )
 
     def build(self, block: Block, only: IntArray | None = None) -> tuple[pa.RecordBatch, int]:
         """Return the block's rows, or `only` some of them, and how many repeat a real row."""
         steps = self.steps(block, only)
         values = self.builder.interpolate(steps)
+        if self.enforcer is not None:
+            self.enforcer.apply(steps, values)
         return self.builder.to_cells(steps, values)
 
     def steps(self, block: Block, only: IntArray | None = None) -> Steps:
@@ -157,6 +168,7 @@ def _source_rows(
         class_rows={class_index: growing.rows for class_index, growing in classes.items()},
         cluster=cluster,
         sample_values=dict(zip(number_columns, profile.numbers, strict=True)),
+        special_values=plan.prepared.rules.special_values,
         id_formats=profile.ids,
         id_ranges=plan.assignment.id_ranges,
         n_new_rows=int(plan.n_new_rows.sum()),

@@ -17,6 +17,7 @@ from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.assign import Assignment
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.profile import Profile
+from cksmote_cli.pipeline.rules import TableRules
 from cksmote_cli.pipeline.sample import TableSample
 from cksmote_cli.pipeline.split.groups import Grouping
 from cksmote_cli.randomness import Stream, generator
@@ -38,6 +39,7 @@ class PreparedTable:
     sample: TableSample
     classes: Classes
     profile: Profile
+    rules: TableRules
     warnings: tuple[str, ...]
 
 

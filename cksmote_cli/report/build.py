@@ -1,6 +1,6 @@
 """Put what a run found and decided into the report's plain data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -21,8 +21,11 @@ from cksmote_cli.report.model import (
     ClusterReport,
     ColumnReport,
     KeptTogether,
+    RuleReport,
     TableReport,
 )
+from cksmote_cli.rules.declared import DECLARED
+from cksmote_cli.rules.rule import Rule
 from cksmote_cli.tables.table import Table
 
 # A note lists at most this many spellings of one class.
@@ -43,7 +46,7 @@ def balance_report(
     prepared, cell_counts = plan.prepared, plan.assignment.cell_counts
     table, sample, columns = prepared.dataset.table, prepared.sample, prepared.profile.columns
     return BalanceReport(
-        table=table_report(table, sample, columns, cell_counts),
+        table=table_report(table, sample, columns, cell_counts, prepared.rules.rules),
         method=plan.options.command,
         title=plan.options.title,
         seed=prepared.settings.seed,
@@ -64,7 +67,11 @@ def balance_report(
 
 
 def table_report(
-    table: Table, sample: TableSample, columns: list[Column], cell_counts: CellCounts
+    table: Table,
+    sample: TableSample,
+    columns: list[Column],
+    cell_counts: CellCounts,
+    rules: Sequence[Rule],
 ) -> TableReport:
     dialect = dict(table.description)
     if any(column.notation and column.notation.decimal == "," for column in columns):
@@ -89,7 +96,23 @@ def table_report(
         skipped=dict(sample.skipped_lines),
         label=sample.classes.label.name if sample.classes else None,
         columns=[column_report(column) for column in columns],
+        rules=rule_reports(rules, table.schema.names),
     )
+
+
+def rule_reports(rules: Sequence[Rule], column_names: Sequence[str]) -> list[RuleReport]:
+    """Return the rules with the most telling first: declared, computing, then between columns."""
+
+    def place(rule: Rule) -> tuple[bool, bool, bool]:
+        is_about_one_column = len(rule.inputs) + len(rule.factors) == 1
+        return rule.kind != DECLARED, rule.result is None, is_about_one_column
+
+    reports = []
+    for rule in sorted(rules, key=place):
+        indices = [each.column for each in rule.inputs] + [each.column for each in rule.factors]
+        names = [column_names[index] for index in dict.fromkeys(indices)]
+        reports.append(RuleReport(rule.kind, rule.describe(), names))
+    return reports
 
 
 def table_notes(sample: TableSample, columns: list[Column], cell_counts: CellCounts) -> list[str]:

@@ -15,6 +15,7 @@ from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.label import NoObviousLabel, choose_label
 from cksmote_cli.pipeline.plan import PreparedTable, SamplingPlan
 from cksmote_cli.pipeline.profile import profile_columns
+from cksmote_cli.pipeline.rules import learn_rules, parse_declared_rules
 from cksmote_cli.report import build
 from cksmote_cli.report.model import InspectReport, LabelCandidate, MethodReport
 from cksmote_cli.report.next_command import NextCommand
@@ -64,7 +65,9 @@ def _with_label(
     assignment = plans[0].assignment if plans else assign_rows(prepared.dataset, profile, None, {})
     cell_counts = assignment.cell_counts
     report = InspectReport(
-        table=build.table_report(table, prepared.sample, profile.columns, cell_counts),
+        table=build.table_report(
+            table, prepared.sample, profile.columns, cell_counts, prepared.rules.rules
+        ),
         classes=classes.sizes_by_name,
         likely_labels=[],
         methods=method_reports,
@@ -81,9 +84,10 @@ def _without_label(
 ) -> InspectReport:
     table, sample, candidates = dataset.table, choice.sample, choice.candidates
     profile = profile_columns(table, sample, settings, standardize=True)
+    rules = learn_rules(sample, profile, parse_declared_rules(table, settings), settings)
     cell_counts = assign_rows(dataset, profile, None, {}).cell_counts
     return InspectReport(
-        table=build.table_report(table, sample, profile.columns, cell_counts),
+        table=build.table_report(table, sample, profile.columns, cell_counts, rules.rules),
         classes={},
         likely_labels=[LabelCandidate(each.label.name, each.sizes_by_name) for each in candidates],
         methods=[],

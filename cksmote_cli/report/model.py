@@ -27,6 +27,15 @@ class ColumnReport:
 
 
 @dataclass(frozen=True)
+class RuleReport:
+    """A rule that new rows obey. `columns` are the names of those that it is about."""
+
+    kind: str
+    description: str
+    columns: list[str]
+
+
+@dataclass(frozen=True)
 class TableReport:
     """The input as it was read. `skipped` counts the lines that are not data, by reason."""
 
@@ -37,6 +46,7 @@ class TableReport:
     skipped: dict[str, int]
     label: str | None
     columns: list[ColumnReport]
+    rules: list[RuleReport]
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from cksmote_cli.report.model import (
     KeptTogether,
     MethodReport,
     Report,
+    RuleReport,
     TableReport,
 )
 from cksmote_cli.report.widgets import (
@@ -79,10 +80,22 @@ def _balance(report: BalanceReport, limits: ListLimits) -> Iterator[RenderableTy
     yield from grown_classes(report.classes, limits)
     yield ""
     yield _columns_by_role(report.table.columns, limits)
+    yield from _rules(report.table.rules, limits.rules)
     yield from _kept_together(report.kept_together)
     if report.tuned is not None:
         yield as_unbroken_line(f"--tune chose: {report.tuned}", "bold")
     yield from _remarks(report.notes, report.warnings, limits)
+
+
+def _rules(rules: list[RuleReport], limit: int | None) -> Iterator[RenderableType]:
+    if not rules:
+        return
+    shown = rules[:limit]
+    heading = Text(f"New rows obey {counted(len(rules), 'rule')} of the real rows")
+    if len(shown) < len(rules):
+        heading.append(f" ({len(shown)} shown; --report has all)", "dim")
+    yield heading.append(":")
+    yield from (Padding.indent(as_text(rule.description), 2) for rule in shown)
 
 
 def _kept_together(kept: KeptTogether | None) -> Iterator[RenderableType]:
@@ -144,6 +157,9 @@ def _inspection(report: InspectReport, limits: ListLimits) -> Iterator[Renderabl
     yield ""
     yield from _column_details(table.columns, limits)
     yield ""
+    if table.rules:
+        yield from _rules(table.rules, limits.inspected_rules)
+        yield ""
     if table.label is not None:
         classes = [
             ClassReport(name, before=size, after=size) for name, size in report.classes.items()

@@ -24,12 +24,21 @@ class ListLimits:
     dropped_clusters: int | None = None
     columns: int | None = None
     notes: int | None = None
+    rules: int | None = None
+    inspected_rules: int | None = None
 
 
 NO_LIMITS = ListLimits()
 # With these, an ordinary report fits one screen.
 SCREEN_LIMITS = ListLimits(
-    classes=8, grown_classes=2, kept_clusters=4, dropped_clusters=2, columns=60, notes=6
+    classes=8,
+    grown_classes=2,
+    kept_clusters=4,
+    dropped_clusters=2,
+    columns=60,
+    notes=6,
+    rules=2,
+    inspected_rules=30,
 )
 
 

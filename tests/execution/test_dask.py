@@ -18,7 +18,7 @@ from cksmote_cli.execution import dask_cluster
 from cksmote_cli.tables import replacement
 from cksmote_cli.tables.parquet import row_groups
 from tests.repeats import repeated
-from tests.samples import floats, mixed, read, save
+from tests.samples import bookings, floats, mixed, read, save
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -113,6 +113,14 @@ def test_threads_and_the_cluster_give_the_same_bytes(cksmote, method, on_cluster
         report = cksmote.report(method, source, "-l", "churn", "-o", "out/", *split, *runner)
         results.append((report, folder("out"), read("test.parquet"), read("p.csv")))
     assert results[0] == results[1] == results[2]
+
+
+def test_workers_keep_the_same_rules(cksmote, method, tiny_chunks, on_cluster):
+    command = [method, save(bookings()), "-l", "cancelled", "--rule", "room < total", "-o"]
+    cksmote.ok(*command, "threads.csv")
+    tiny_chunks(8000)
+    cksmote.ok(*command, "cluster.csv", *on_cluster)
+    assert read("cluster.csv") == read("threads.csv")
 
 
 def test_workers_find_the_same_copies_and_subjects(cksmote, tiny_chunks, on_cluster):

@@ -16,6 +16,7 @@ from cksmote_cli.columns.numbers.precision import (
     Precision,
     class_decimals,
     fits_decimals,
+    float_type_of,
     probe_rows,
 )
 from cksmote_cli.columns.numbers.spelling import Spelling, as_decimal
@@ -40,7 +41,8 @@ def make_interpolator(
     show the column's precision. `class_rows` says which cells each class has. Given each row's
     `cluster`, new rows may also step toward the clusters' centres.
     """
-    float_type = _float_type(cells.type)
+    float_type = float_type_of(cells.type)
+    special_values = special_values.astype(float_type)
     is_usable = np.isfinite(values) & ~np.isin(values, special_values)
     is_usable_in_sample = np.isfinite(sample_values) & ~np.isin(sample_values, special_values)
     column_precision = Precision.of(sample_values[is_usable_in_sample], float_type)
@@ -76,11 +78,6 @@ def cluster_centres(values: Values, cluster: IntArray) -> Values:
     # Dividing before adding keeps the sum from overflowing.
     means = np.bincount(cluster, np.nan_to_num(values) / n_values.clip(min=1)[cluster])
     return np.where(n_values > 0, means, np.nan)
-
-
-def _float_type(data_type: pa.DataType) -> np.dtype[Any]:
-    """Return a float column's own type, and float64 for any other column."""
-    return np.dtype(f"f{data_type.byte_width}" if pa.types.is_floating(data_type) else "f8")
 
 
 def _learn_spelling(
@@ -186,7 +183,7 @@ class FloatInterpolator:
         units[np.isnan(units)] = 0
         keys = _keys(units, grid.decimals)
         if pa.types.is_floating(self.data_type):
-            floats = grid.to_values(units).astype(_float_type(self.data_type), copy=False)
+            floats = grid.to_values(units).astype(float_type_of(self.data_type), copy=False)
             return pa.array(floats), keys
 
         spelling = self.spellings[grid.decimals]

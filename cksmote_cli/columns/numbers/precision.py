@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS
@@ -56,6 +57,11 @@ class Precision:
         has_room = [_are_few(count, len(values), _COMPUTED_SHARE) for count in n_too_large.tolist()]
         max_decimals = sum(has_room) - 1
         return cls(decimals if decimals <= max_decimals else None, len(values), max_decimals)
+
+
+def float_type_of(data_type: pa.DataType) -> np.dtype[Any]:
+    """Return a float column's own type, and float64 for any other column."""
+    return np.dtype(f"f{data_type.byte_width}" if pa.types.is_floating(data_type) else "f8")
 
 
 def class_decimals(own: Precision, column: Precision) -> int | None:

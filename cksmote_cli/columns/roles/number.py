@@ -10,7 +10,6 @@ from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.inference.evidence import Evidence
 from cksmote_cli.columns.new_cells.floats import make_interpolator
 from cksmote_cli.columns.new_cells.protocol import Interpolator
-from cksmote_cli.columns.new_cells.special_values import find_special_values
 from cksmote_cli.columns.roles.protocol import EncoderSample, SourceRows
 from cksmote_cli.messages import quoted
 
@@ -46,7 +45,7 @@ def cell_maker(column: Column, source: SourceRows) -> Interpolator:
         cells,
         values,
         decimal_mark=column.notation.decimal,
-        special_values=find_special_values(values, sample_values),
+        special_values=source.special_values.get(column.index, np.zeros(0)),
         sample_values=sample_values,
         class_rows=source.class_rows,
         cluster=source.cluster,

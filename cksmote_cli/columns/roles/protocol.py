@@ -38,8 +38,9 @@ class SourceRows:
 
     `classes` has each row's class, and `class_rows` each class's rows. `cluster` has each row's
     cluster, numbered across classes, or is None if no new row heads for a cluster's centre.
-    `sample_values` has each number column's values in a sample of all classes, and `id_ranges`
-    the range of the ids that each id column uses in the whole table.
+    `sample_values` has each number column's values in a sample of all classes, `special_values`
+    those of its values that are never interpolated, and `id_ranges` the range of the ids that
+    each id column uses in the whole table.
     """
 
     cells: pa.RecordBatch
@@ -47,6 +48,7 @@ class SourceRows:
     class_rows: dict[int, IntArray]
     cluster: IntArray | None
     sample_values: dict[int, FloatArray]
+    special_values: dict[int, FloatArray]
     id_formats: dict[int, IdFormat]
     id_ranges: dict[int, IdRange]
     n_new_rows: int

@@ -16,7 +16,6 @@ from cksmote_cli.columns.new_cells.fingerprints import FingerprintSet
 from cksmote_cli.columns.new_cells.floats import cluster_centres, make_interpolator
 from cksmote_cli.columns.new_cells.fresh_ids import FreshIds, IdFormat
 from cksmote_cli.columns.new_cells.protocol import Steps
-from cksmote_cli.columns.new_cells.special_values import dominant_values
 from cksmote_cli.columns.numbers.notation import Notation
 from cksmote_cli.options.roles import Role
 
@@ -112,20 +111,6 @@ def test_long_integers_keep_every_digit_unless_their_value_is_changed():
 def test_a_real_value_passes_through_both_stages_unchanged(units, decimals):
     cells = [f"{Decimal(each).scaleb(-decimals):f}" for each in (units, units + 1)]
     assert cells_of(builder_of(cells), steps_of((0, 1, 0.0), (1, 0, 0.0))) == cells
-
-
-@pytest.mark.parametrize(
-    ("values", "expected"),
-    [
-        ([0] * 5 + list(range(1, 96)), [0]),
-        ([0] * 5 + list(range(1, 97)), []),
-        ([0] * 10 + [-1] * 20 + list(range(1, 50)), [-1, 0]),
-        ([1] * 50 + [2] * 30 + [3] * 20, [1]),
-        ([1, 2, 3, 4, 5] * 20, []),
-    ],
-)
-def test_a_dominant_value_is_common_and_far_ahead_of_the_next(values, expected):
-    assert dominant_values(np.array(values, float)).tolist() == expected
 
 
 @pytest.mark.parametrize(

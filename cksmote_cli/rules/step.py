@@ -1,0 +1,91 @@
+"""Columns whose values are all multiples of a step, such as amounts in 25s."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cksmote_cli.array_types import BoolArray, FloatArray
+from cksmote_cli.rules.rows import MAX_EXACT_UNITS, Rows, Sample, Variable, same_values
+from cksmote_cli.rules.rule import MAX_DIRTY_SHARE, Rule, format_number
+from cksmote_cli.rules.special_values import special_values_of
+
+# Candidate steps are the common divisors of this many groups of this many distinct values. One
+# dirty value spoils only its own group.
+N_GROUPS = 12
+GROUP_VALUES = 10
+# The most that the chance may be of so many distinct values all being multiples by accident.
+MAX_CHANCE = 1e-4
+
+
+@dataclass(frozen=True)
+class Step(Rule):
+    """`units` is the step, counted in the variable's last decimal."""
+
+    kind = "step"
+
+    variable: Variable
+    units: int
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return (self.variable,)
+
+    @property
+    def moved(self) -> Variable:
+        return self.variable
+
+    def describe(self) -> str:
+        step = format_number(self.units * self.variable.resolution)
+        return f"{self.variable.name} is a multiple of {step}"
+
+    def holds(self, rows: Rows, parents: Rows) -> BoolArray:
+        new = rows.values[self.variable]
+        steps = self.variable.in_units(new) / self.units
+        is_parents = same_values(new, parents.values[self.variable])
+        return np.asarray((steps == np.rint(steps)) | is_parents)
+
+    def repair(self, rows: Rows, parents: Rows) -> dict[Variable, FloatArray]:
+        """Round to the step. A value halfway between two multiples goes toward the parent's."""
+        new, parent = rows.values[self.variable], parents.values[self.variable]
+        steps = np.rint((self.variable.in_units(new) + np.sign(parent - new) / 4) / self.units)
+        rounded = self.variable.rounded(steps * self.units * self.variable.resolution)
+        return {self.variable: np.where(new == parent, new, rounded)}
+
+
+def step_of(rules: Sequence[Rule], variable: Variable) -> int:
+    """Return the step that `rules` give `variable`, in its last decimal, or 1."""
+    for rule in rules:
+        if isinstance(rule, Step) and rule.variable == variable:
+            return rule.units
+    return 1
+
+
+def find_steps(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
+    rules: list[Rule] = []
+    for variable in sample.interpolated:
+        if variable.decimals is None:
+            continue
+        column = sample.value_counts[variable]
+        is_ordinary = column.values != 0  # a multiple of anything
+        for value in special_values_of(found, variable):
+            is_ordinary &= column.values != value
+        units, counts = variable.in_units(column.values[is_ordinary]), column.counts[is_ordinary]
+        if not len(units) or np.abs(units).max() >= MAX_EXACT_UNITS:
+            continue
+        for step in _candidate_steps(units):
+            is_multiple = units % step == 0
+            is_obeyed = counts[~is_multiple].sum() <= MAX_DIRTY_SHARE * counts.sum()
+            if is_obeyed and is_multiple.sum() * math.log(step) >= -math.log(MAX_CHANCE):
+                rules.append(Step(variable, step))
+                break
+    return rules
+
+
+def _candidate_steps(units: FloatArray) -> list[int]:
+    """Return the steps above 1 that divide some group of the values, largest first."""
+    spread = np.linspace(0, len(units) - 1, N_GROUPS * GROUP_VALUES).astype(np.intp)
+    groups = units[spread].astype(np.int64).reshape(GROUP_VALUES, N_GROUPS)
+    divisors = np.gcd.reduce(groups, axis=0)
+    return sorted(set(divisors[divisors > 1].tolist()), reverse=True)
