@@ -7,7 +7,7 @@ from cksmote_cli.cli import streams
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import printable
 from cksmote_cli.report import files
-from cksmote_cli.report.model import Report
+from cksmote_cli.report.kinds import Report
 
 
 def print_result(report: Report, *, as_json: bool, is_also_in_a_file: bool) -> None:

@@ -10,7 +10,8 @@ from cksmote_cli.errors import UsageError
 from cksmote_cli.options.files import RunOptions
 from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.report import files
-from cksmote_cli.report.model import EvaluationReport, Report
+from cksmote_cli.report.evaluation_model import EvaluationReport
+from cksmote_cli.report.kinds import Report
 from cksmote_cli.tables.outputs import Output, Outputs
 
 _PLOT_SUFFIXES = (".png", ".svg")

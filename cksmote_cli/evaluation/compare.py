@@ -18,7 +18,7 @@ from cksmote_cli.options.scoring import CrossValidationOptions
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.report.build import kept_together
-from cksmote_cli.report.model import SCORE_TITLES, Contender, EvaluationReport, Score
+from cksmote_cli.report.evaluation_model import SCORE_TITLES, Contender, EvaluationReport, Score
 from cksmote_cli.report.next_command import NextCommand
 
 _SMOTE = "smote"

@@ -5,7 +5,8 @@ import json
 from dataclasses import asdict
 
 from cksmote_cli import __version__
-from cksmote_cli.report.model import SCHEMA_VERSION, Report
+from cksmote_cli.report.kinds import Report
+from cksmote_cli.report.model import SCHEMA_VERSION
 
 SUFFIXES = (".json", ".html", ".txt")
 _PAGE_WIDTH = 100
@@ -24,7 +25,7 @@ def as_file(report: Report, suffix: str) -> bytes:
     from rich.console import Console
 
     from cksmote_cli.report.terminal import print_on_console
-    from cksmote_cli.report.widgets import NO_LIMITS
+    from cksmote_cli.report.terminal.widgets import NO_LIMITS
 
     console = Console(file=io.StringIO(), width=_PAGE_WIDTH, record=True, highlight=False)
     print_on_console(report, console, NO_LIMITS)

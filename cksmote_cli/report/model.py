@@ -5,15 +5,6 @@ from dataclasses import dataclass, field
 # Raised when a field is removed or changes its meaning; adding one does not raise it.
 SCHEMA_VERSION = 1
 
-SCORE_TITLES = {
-    "g_mean": "G-mean",
-    "f1": "F1",
-    "tpr": "TP rate",
-    "fpr": "FP rate",
-    "roc_auc": "ROC AUC",
-    "average_precision": "avg prec",
-}
-
 
 @dataclass(frozen=True)
 class ColumnReport:
@@ -151,46 +142,3 @@ class InspectReport:
     pinned_roles: str
     notes: list[str]
     warnings: list[str]
-
-
-@dataclass(frozen=True)
-class Score:
-    """The mean and standard deviation over folds."""
-
-    mean: float
-    sd: float
-
-
-@dataclass(frozen=True)
-class Contender:
-    """One way of training. `scores` has the keys of `SCORE_TITLES`, unless there is an `error`."""
-
-    method: str
-    title: str
-    scores: dict[str, Score]
-    error: str | None = None
-
-
-@dataclass(frozen=True)
-class EvaluationReport:
-    """The report of `evaluate`. `best` is None unless a contender wins beyond noise."""
-
-    input: str
-    label: str
-    classes: dict[str, int]
-    positive_class: str | None
-    rows_used: int
-    classifier: str
-    metric: str
-    folds: int
-    repeats: int
-    results: list[Contender]
-    best: str | None
-    verdict: str
-    command: str | None
-    notes: list[str]
-    warnings: list[str]
-    kept_together: KeptTogether | None = None
-
-
-Report = BalanceReport | InspectReport | EvaluationReport

@@ -2,9 +2,9 @@ import io
 
 from rich.console import Console
 
-from cksmote_cli.report.classes import class_sizes, grown_classes
 from cksmote_cli.report.model import ClassReport, ClusterReport
-from cksmote_cli.report.widgets import NO_LIMITS, ListLimits, NamesThatFit
+from cksmote_cli.report.terminal.classes import class_sizes, grown_classes
+from cksmote_cli.report.terminal.widgets import NO_LIMITS, ListLimits, NamesThatFit
 
 
 def printed(parts, width=100):

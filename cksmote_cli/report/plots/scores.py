@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cksmote_cli.report.model import Contender, EvaluationReport
+from cksmote_cli.report.evaluation_model import Contender, EvaluationReport
 from cksmote_cli.report.plots import style
 
 _FIGURE_INCHES = (10.4, 3.8)

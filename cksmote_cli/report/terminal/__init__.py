@@ -8,23 +8,21 @@ from rich.table import Table
 from rich.text import Text
 
 from cksmote_cli.options.roles import Role
-from cksmote_cli.report.classes import class_sizes, grown_classes
+from cksmote_cli.report.evaluation_model import EvaluationReport
+from cksmote_cli.report.kinds import Report
 from cksmote_cli.report.model import (
-    SCORE_TITLES,
     BalanceReport,
     ClassReport,
     ColumnReport,
-    Contender,
-    EvaluationReport,
     InspectReport,
-    KeptTogether,
     MethodReport,
-    Report,
     RuleReport,
     TableReport,
 )
-from cksmote_cli.report.widgets import (
-    NO_LIMITS,
+from cksmote_cli.report.terminal.classes import class_sizes, grown_classes
+from cksmote_cli.report.terminal.evaluation import evaluation_parts
+from cksmote_cli.report.terminal.remarks import kept_together, remarks
+from cksmote_cli.report.terminal.widgets import (
     SCREEN_LIMITS,
     ListLimits,
     NamesThatFit,
@@ -45,7 +43,6 @@ _ROLE_STYLES: dict[str, str] = {
 # Of a table's dialect, these values need no key to be understood, and these entries no mention.
 _SELF_EXPLAINING_KEYS = ("format", "encoding", "delimiter", "line end", "codec")
 _USUAL_ENTRIES = (("quote", '"'), ("header", "line 1"))
-_LOWER_IS_BETTER = ("fpr",)
 
 
 def print_to_terminal(report: Report, *, stderr: bool) -> None:
@@ -60,7 +57,7 @@ def print_on_console(report: Report, console: Console, limits: ListLimits) -> No
         case InspectReport():
             parts = _inspection(report, limits)
         case EvaluationReport():
-            parts = _evaluation(report)
+            parts = evaluation_parts(report)
     for part in parts:
         console.print(part, soft_wrap=isinstance(part, Text) and bool(part.no_wrap))
 
@@ -81,10 +78,10 @@ def _balance(report: BalanceReport, limits: ListLimits) -> Iterator[RenderableTy
     yield ""
     yield _columns_by_role(report.table.columns, limits)
     yield from _rules(report.table.rules, limits.rules)
-    yield from _kept_together(report.kept_together)
+    yield from kept_together(report.kept_together)
     if report.tuned is not None:
         yield as_unbroken_line(f"--tune chose: {report.tuned}", "bold")
-    yield from _remarks(report.notes, report.warnings, limits)
+    yield from remarks(report.notes, report.warnings, limits)
 
 
 def _rules(rules: list[RuleReport], limit: int | None) -> Iterator[RenderableType]:
@@ -96,26 +93,6 @@ def _rules(rules: list[RuleReport], limit: int | None) -> Iterator[RenderableTyp
         heading.append(f" ({len(shown)} shown; --report has all)", "dim")
     yield heading.append(":")
     yield from (Padding.indent(as_text(rule.description), 2) for rule in shown)
-
-
-def _kept_together(kept: KeptTogether | None) -> Iterator[RenderableType]:
-    if kept is None:
-        return
-    reasons = [f"rows with the same {name}" for name in kept.columns]
-    if kept.copies:
-        reasons.append("copies of a row")
-    if reasons:
-        yield as_text(
-            f"Kept on one side: {' and '.join(reasons)} ({counted(kept.rows, 'row')} in "
-            f"{counted(kept.groups, 'group')} of up to {kept.largest_group:,}). "
-            "--group names another column; --no-group splits row by row."
-        )
-    if kept.chance_copies:
-        yield as_text(
-            f"{counted(kept.chance_copies, 'row')} have copies that may lie on both sides: "
-            "such rows are so common that fresh data would repeat them too.",
-            "dim",
-        )
 
 
 def _describe_table(table: TableReport) -> str:
@@ -142,14 +119,6 @@ def _columns_by_role(columns: list[ColumnReport], limits: ListLimits) -> Table:
     return grid
 
 
-def _remarks(notes: list[str], warnings: list[str], limits: ListLimits) -> Iterator[RenderableType]:
-    shown = notes[: limits.notes]
-    yield from (as_text(note, "dim") for note in shown)
-    if len(shown) < len(notes):
-        yield as_text(f"... {len(notes) - len(shown):,} more notes; --report has all", "dim")
-    yield from (as_text(f"Warning: {warning}", "yellow") for warning in warnings)
-
-
 def _inspection(report: InspectReport, limits: ListLimits) -> Iterator[RenderableType]:
     table = report.table
     yield as_text(table.input, "bold")
@@ -170,7 +139,7 @@ def _inspection(report: InspectReport, limits: ListLimits) -> Iterator[Renderabl
     for method in report.methods:
         yield from _method(method, limits)
     yield ""
-    yield from _remarks(report.notes, report.warnings, limits)
+    yield from remarks(report.notes, report.warnings, limits)
     shows_all_columns = limits.columns is None or len(table.columns) <= limits.columns
     if table.label is not None and shows_all_columns:
         yield as_text("To pin every role, for a nightly job, add:", "dim")
@@ -211,47 +180,5 @@ def _method(method: MethodReport, limits: ListLimits) -> Iterator[RenderableType
     if method.error:
         yield as_text(method.error, "red")
     classes = list(grown_classes(method.classes, limits))[1:]  # without the first blank line
-    parts = [*classes, *_remarks(method.notes, [], limits)]
+    parts = [*classes, *remarks(method.notes, [], limits)]
     yield from (Padding.indent(part, 2) for part in parts)
-
-
-def _evaluation(report: EvaluationReport) -> Iterator[RenderableType]:
-    yield Text.assemble(as_text(report.input, "bold"), as_text(f"  label {report.label}"))
-    scored = (
-        f"scores for class {report.positive_class}"
-        if report.positive_class is not None
-        else "scores averaged over classes"
-    )
-    yield as_text(
-        f"{report.classifier}, "
-        f"{report.repeats} x {report.folds} folds of {report.rows_used:,} rows; {scored}",
-        "dim",
-    )
-    yield ""
-    yield _score_grid([result for result in report.results if not result.error])
-    yield as_text("Mean ± standard deviation over folds. Only training folds are resampled.", "dim")
-    for result in report.results:
-        if result.error:
-            yield as_text(f"{result.title} failed: {result.error}", "red")
-    yield from _kept_together(report.kept_together)
-    yield from _remarks(report.notes, report.warnings, NO_LIMITS)
-    yield ""
-    yield as_text(report.verdict, "bold")
-    if report.command:
-        yield as_unbroken_line(f"  {report.command}")
-
-
-def _score_grid(results: list[Contender]) -> Table:
-    """Return a table of all scores, in which the best of each column is bold."""
-    best_means = {}
-    for name in SCORE_TITLES:
-        means = [result.scores[name].mean for result in results]
-        best_means[name] = min(means) if name in _LOWER_IS_BETTER else max(means)
-    grid = new_grid("", *SCORE_TITLES.values())
-    for result in results:
-        cells = []
-        for name, score in result.scores.items():
-            style = "bold" if score.mean == best_means[name] else ""
-            cells.append(Text.assemble((f"{score.mean:.3f}", style), (f"\n±{score.sd:.3f}", "dim")))
-        grid.add_row(result.title, *cells)
-    return grid

@@ -7,7 +7,14 @@ from rich.table import Table
 from rich.text import Text
 
 from cksmote_cli.report.model import ClassReport, ClusterReport
-from cksmote_cli.report.widgets import BAR_WIDTH, ListLimits, SizeBar, as_text, counted, new_grid
+from cksmote_cli.report.terminal.widgets import (
+    BAR_WIDTH,
+    ListLimits,
+    SizeBar,
+    as_text,
+    counted,
+    new_grid,
+)
 
 _MAX_NAME_WIDTH = 24
 # Numbers in this range are written in full, and others with three significant digits.
