@@ -43,7 +43,7 @@ def _offsets(text: Array) -> NDArray[np.int32]:
 
 def text_list(text: Array) -> list[str]:
     """Return the cells of a string array as a list, in which null is empty."""
-    return [cell or "" for cell in text.to_pylist()]
+    return [cell or "" for cell in cast("pa.StringArray", text).to_pylist()]
 
 
 def byte_lengths(text: Array) -> IntArray:
@@ -70,12 +70,12 @@ def concatenate_text(*parts: Array | str) -> Array:
 
 def null_where(cells: Array, mask: Array) -> Array:
     """Return `cells` with null wherever `mask` is true."""
-    return cast(Array, pc.if_else(mask, None, cells))
+    return if_else(mask, None, cells)
 
 
 def replace_where(cells: Array, mask: BoolArray, replacements: Array) -> Array:
     """Return `cells` with the `replacements`, in order, wherever `mask` is true."""
-    return cast(Array, pc.replace_with_mask(cells, pa.array(mask), replacements))
+    return pc.replace_with_mask(cells, as_flags(mask), replacements)
 
 
 def uuid_text(uuids: Array) -> Array:
@@ -92,7 +92,7 @@ def as_array(column: Array | ChunkedArray) -> Array:
     """Return a column as one array, which copies it only if it has several chunks."""
     if not isinstance(column, pa.ChunkedArray):
         return column
-    return cast(Array, column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def workable(schema: pa.Schema) -> pa.Schema:
@@ -112,6 +112,16 @@ def joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
 def as_mask(flags: Array) -> BoolArray:
     """Return a boolean array in NumPy, where null is false."""
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def as_flags(mask: BoolArray) -> pa.BooleanArray:
+    """Return a NumPy mask in Arrow."""
+    return pa.array(mask, pa.bool_())
+
+
+def if_else(flags: Array, where_true: Array | str | None, otherwise: Array | str | None) -> Array:
+    """Choose between two arrays cell by cell. A plain value goes into every cell."""
+    return cast(Array, pc.if_else(flags, where_true, otherwise))
 
 
 def is_text(data_type: pa.DataType) -> bool:

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.array_types import BoolArray
-from cksmote_cli.arrays import as_mask, concatenate_text, is_numeric, is_text
+from cksmote_cli.arrays import as_flags, as_mask, concatenate_text, if_else, is_numeric, is_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns import date_spellings, names
 from cksmote_cli.columns.date_spellings import Fields, Spelling
@@ -158,7 +158,7 @@ class _Reading:
         fields = spelling.split(text)
         first_year = _first_year(fields) if spelling.has_short_year else None
         is_date = as_mask(date_spellings.iso_days(fields, first_year).is_valid())
-        days = fields["day"].filter(pa.array(is_date)).cast(pa.int64())
+        days = fields["day"].filter(as_flags(is_date)).cast(pa.int64())
         return cls(DateFormat(spelling, first_year), is_date, len(pc.unique(days)))
 
 
@@ -235,7 +235,7 @@ def _plain(cells: Array) -> Array:
 def _filled(cells: Array) -> Array:
     """Return the cells of text or numbers that do not stand for "no date", as `NA` and 0 do."""
     if not is_text(cells.type):
-        return cells.filter(pa.array(np.abs(Notation().read(cells).values) > 0))
+        return cells.filter(as_flags(np.abs(Notation().read(cells).values) > 0))
     markers = pc.ascii_lower(pc.ascii_trim_whitespace(cells))
     return cells.filter(pc.invert(pc.is_in(markers, value_set=pa.array(_NO_DATE)))).drop_null()
 
@@ -254,7 +254,7 @@ def _as_text(cells: Array) -> Array:
     if is_text(cells.type):
         is_float = pc.and_(pc.ends_with(cells, ".0"), pc.invert(pc.match_substring(cells, ":")))
         shortened = pc.utf8_slice_codeunits(cells, 0, -len(".0"))
-        return cast(Array, pc.if_else(is_float, shortened, cells))
+        return if_else(is_float, shortened, cells)
     values = Notation().read(cells).values
     is_whole = (values == np.rint(values)) & (np.abs(values) < EXACT_INTEGERS)
     whole = pa.array(np.where(is_whole, values, 0).astype(np.int64), mask=~is_whole)

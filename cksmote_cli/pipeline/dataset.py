@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.array_types import BoolArray, IntArray
+from cksmote_cli.arrays import as_flags
 from cksmote_cli.errors import DataError
 from cksmote_cli.execution.executor import Executor
 from cksmote_cli.pipeline.cache import CachedPiece, PieceCache
@@ -30,7 +31,7 @@ class Chunk:
     def training_cells(self) -> pa.RecordBatch:
         """Return the rows that may be learned from."""
         cells = self.read().cells
-        return cells if self.is_held_out is None else cells.filter(pa.array(~self.is_held_out))
+        return cells if self.is_held_out is None else cells.filter(as_flags(~self.is_held_out))
 
     def training_positions(self) -> IntArray:
         """Return the positions of those rows in the chunk."""

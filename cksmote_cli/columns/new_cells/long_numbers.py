@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -130,7 +131,8 @@ def _exact_cluster_centres(
 def _exact_numbers(cells: Array, decimal_mark: str) -> list[Decimal | None]:
     """Return each cell's exact value, or None if it has none or too many digits."""
     if not is_text(cells.type):
-        return [None if value is None else Decimal(value) for value in cells.to_pylist()]
+        values = cast(list[int | Decimal | None], cells.to_pylist())
+        return [None if value is None else Decimal(value) for value in values]
     numbers = [parse_number(cell, decimal_mark) for cell in text_list(cells)]
     return [number if number is None or _is_short(number) else None for number in numbers]
 

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from cksmote_cli.array_types import BoolArray
 from cksmote_cli.arrays import (
     as_array,
+    as_flags,
     as_mask,
+    if_else,
     is_text,
     replace_where,
     text_bytes,
@@ -118,7 +120,7 @@ def bare_numbers(text: Array, decimal_mark: str) -> Array:
         return pointed
     codes, spelled = factorize(text.filter(others))
     tidied = with_decimal_point(tidy(spelled), decimal_mark)
-    numbers = pc.if_else(pa.array(matches(tidied, grammar.NUMBER)), tidied, None)
+    numbers = if_else(as_flags(matches(tidied, grammar.NUMBER)), tidied, None)
     content = text_bytes(numbers).to_pybytes()
     for decoration in grammar.DECORATIONS:
         if decoration.encode() in content:

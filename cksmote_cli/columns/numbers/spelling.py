@@ -9,7 +9,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cksmote_cli.array_types import BoolArray, FloatArray
-from cksmote_cli.arrays import as_mask, concatenate_text, replace_where, text_list
+from cksmote_cli.arrays import (
+    as_flags,
+    as_mask,
+    concatenate_text,
+    if_else,
+    replace_where,
+    text_list,
+)
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.numbers.grammar import CURRENCIES, UNITS
 
@@ -105,7 +112,7 @@ class Spelling:
             return text
         if not self.always_point:
             return pc.ascii_rtrim(text, ".")
-        return concatenate_text(text, pc.if_else(pa.array(is_whole), "0", ""))
+        return concatenate_text(text, if_else(as_flags(is_whole), "0", ""))
 
 
 def _plain_text(units: NDArray[np.int64], decimals: int) -> Array:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from cksmote_cli.array_types import BoolArray, IntArray
-from cksmote_cli.arrays import as_mask, is_nested, is_numeric, is_text
+from cksmote_cli.arrays import as_mask, if_else, is_nested, is_numeric, is_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.numbers import grammar
 from cksmote_cli.columns.values import factorize, spellings
@@ -65,13 +65,13 @@ def _parse_numbers(text: Array) -> Array:
         return text.cast(pa.float64())
     text = pc.utf8_trim_whitespace(text)
     if pc.match_substring_regex(text, f"[{grammar.DECORATIONS}]").true_count:
-        text = pc.if_else(
+        text = if_else(
             pc.match_substring_regex(text, f"^{grammar.NUMBER}$"),
             pc.replace_substring_regex(text, f"[{grammar.DECORATIONS}]", ""),
             pc.replace_substring(text, ",", "."),
         )
     is_bare = pc.match_substring_regex(text, f"^{grammar.BARE_NUMBER}$")
-    bare_numbers: Array = pc.if_else(is_bare, text, None)
+    bare_numbers = if_else(is_bare, text, None)
     return bare_numbers.cast(pa.float64())
 
 
@@ -86,8 +86,8 @@ def hash_values(values: Array, na: tuple[str, ...] = ()) -> HashedValues:
         text = _as_text(values.take(non_numbers))
         lowered = pc.utf8_lower(text)
         # Single letters keep their case, as they do in labels: m and M may be two codes.
-        normalized = pc.if_else(pc.greater(pc.utf8_length(text), pa.scalar(1)), lowered, text)
-        cells = normalized.cast(pa.large_binary()).to_pylist()
+        normalized = if_else(pc.greater(pc.utf8_length(text), pa.scalar(1)), lowered, text)
+        cells = cast(list[bytes], normalized.cast(pa.large_binary()).to_pylist())
         digests = b"".join([blake2b(cell, digest_size=8).digest() for cell in cells])
         hashes[non_numbers] = np.frombuffer(digests, "<u8") | _NAN_BITS
         is_empty[non_numbers] = _is_among(lowered, ["", *map(grammar.marker_form, na)])
@@ -99,12 +99,12 @@ def hash_values(values: Array, na: tuple[str, ...] = ()) -> HashedValues:
 def _as_text(values: Array) -> pa.StringArray:
     """Return trimmed text in one Unicode form, where a null or a NaN is empty."""
     if pa.types.is_floating(values.type):
-        values = pc.if_else(pc.is_nan(values), None, values)
+        values = if_else(pc.is_nan(values), None, values)
     if not is_text(values.type):
         values = pa.array(spellings(values), pa.large_string())
     text = cast("pa.StringArray", values.fill_null(""))
     if pc.string_is_ascii(text).false_count:
-        text = pc.utf8_normalize(text, "NFKC")  # type: ignore[attr-defined]
+        text = pc.utf8_normalize(text, "NFKC")
     return pc.utf8_trim_whitespace(text)
 
 

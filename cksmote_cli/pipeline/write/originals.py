@@ -3,8 +3,7 @@
 from functools import partial
 from itertools import groupby
 
-import pyarrow as pa
-
+from cksmote_cli.arrays import as_flags
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.write.output_table import OutputTable
 from cksmote_cli.pipeline.write.stages import JobResult, Stage
@@ -41,7 +40,7 @@ def _copy_chunk(table: OutputTable, chunk: Chunk, *, held_out: bool) -> JobResul
     if segment is None:
         cells = chunk.read().cells
         if rows.is_wanted is not None:
-            cells = cells.filter(pa.array(rows.is_wanted))
+            cells = cells.filter(as_flags(rows.is_wanted))
         segment = table.serialize(table.in_output_types(cells), is_new=False)
     if not stays_cached:
         chunk.cached.release()

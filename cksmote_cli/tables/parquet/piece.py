@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -73,8 +74,9 @@ class ParquetPiece:
 
     def read(self) -> Rows:
         stored = self._checked_cells()
+        first_cell = np.zeros(len(stored), np.int8)
         folder_columns = [
-            pa.repeat(pa.scalar(value, pa.string()).cast(self.schema.field(key).type), len(stored))
+            pa.array([value], pa.string()).cast(self.schema.field(key).type).take(first_cell)
             for key, value in self.file.partition
             if key not in stored.schema.names
         ]

@@ -44,7 +44,7 @@ def open_parquet(name: str, files: list[InputFile], mapper: Mapper) -> ParquetTa
         field.with_name(unique)
         for field, unique in zip(fields, unique_names(given_names), strict=True)
     ]
-    schema = pa.schema(renamed, stored.metadata)  # type: ignore[arg-type]
+    schema = pa.schema(renamed, stored.metadata)
     index_names = _pandas_index_names(stored, files[0])
     working_schema = workable(schema)
     pieces = [

@@ -78,4 +78,4 @@ def _with_pandas_metadata_updated(spec: OutputSpec) -> pa.Schema:
         pandas.pop("column_indexes", None)
     if pandas == schema.pandas_metadata:
         return schema
-    return schema.with_metadata(schema.metadata | {b"pandas": json.dumps(pandas).encode()})
+    return schema.with_metadata((schema.metadata or {}) | {b"pandas": json.dumps(pandas).encode()})
