@@ -4,6 +4,7 @@ python -m benchmarks.geometry
 """
 
 import warnings
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,43 @@ from cksmote_cli import CKSMOTE, KMeansSMOTE
 from examples.make_tables import three_blobs
 
 SEEDS = range(40)
-GROUP_ROWS, GROUP_SD = 40, 0.3
+GROUP_SD = 0.3
+
+
+@dataclass(frozen=True)
+class NoisyLayout:
+    """Three tight groups of the class, `away` from a cloud of other rows, and some noise.
+
+    The noise is rows of the class. With a `noise_sd` of 1 they hide in the cloud, as mislabelled
+    rows do, and with more they are outliers. With `has_typo`, one cell of the cloud is a million.
+    """
+
+    n_others: int
+    n_features: int
+    away: float
+    group_rows: int = 40
+    n_noise: int = 18
+    noise_sd: float = 1
+    has_typo: bool = False
+
+    def __str__(self) -> str:
+        typo = ", with a typo" if self.has_typo else ""
+        return (
+            f"3 groups of {self.group_rows} rows, {self.away} away from {self.n_others:,} others, "
+            f"{self.n_noise} rows of noise with deviation {self.noise_sd}, "
+            f"in {self.n_features} features{typo}"
+        )
+
+
+LAYOUTS = (
+    NoisyLayout(1000, 2, 5),
+    NoisyLayout(2000, 2, 6),
+    NoisyLayout(5000, 2, 8),
+    NoisyLayout(2000, 5, 6),
+    NoisyLayout(1000, 2, 6, group_rows=20, n_noise=3, noise_sd=10),
+    NoisyLayout(2000, 2, 6, has_typo=True),
+    NoisyLayout(10_000, 5, 6, group_rows=300, n_noise=135),
+)
 
 
 def blob_split(seed: int) -> list[np.ndarray]:
@@ -48,19 +85,19 @@ def blob_samplers(seed: int) -> dict[str, Any]:
     }
 
 
-def share_astray(
-    sampler: Any, seed: int, n_others: int, n_features: int, away: float, n_strays: int = 18
-) -> float:
-    """Three tight groups around a cloud that hides mislabelled rows: new rows in no group."""
-    rng = np.random.default_rng(seed)
+def share_astray(sampler: Any, seed: int, layout: NoisyLayout) -> float:
+    """Return the share of the sampler's new rows that lie in none of the layout's groups."""
+    rng, n_features = np.random.default_rng(seed), layout.n_features
     angles = rng.uniform(0, 2 * np.pi) + np.arange(3) * 2 * np.pi / 3
     centres = np.zeros((3, n_features))
-    centres[:, 0], centres[:, 1] = away * np.cos(angles), away * np.sin(angles)
-    groups = centres.repeat(GROUP_ROWS, axis=0) + rng.normal(
-        0, GROUP_SD, (3 * GROUP_ROWS, n_features)
-    )
-    X = np.vstack([rng.normal(size=(n_others + n_strays, n_features)), groups])
-    y = (np.arange(len(X)) >= n_others).astype(int)
+    centres[:, 0], centres[:, 1] = layout.away * np.cos(angles), layout.away * np.sin(angles)
+    groups = rng.normal(centres.repeat(layout.group_rows, axis=0), GROUP_SD)
+    cloud = rng.normal(size=(layout.n_others, n_features))
+    if layout.has_typo:
+        cloud[0, 0] = 1e6
+    noise = rng.normal(0, layout.noise_sd, (layout.n_noise, n_features))
+    X = np.vstack([cloud, noise, groups])
+    y = (np.arange(len(X)) >= layout.n_others).astype(int)
     new = sampler.fit_resample(X, y)[0][len(X) :]
     nearest = np.linalg.norm(new[:, None] - centres, axis=2).min(axis=1)
     return float((nearest > GROUP_SD * (3 + n_features**0.5)).mean())
@@ -72,11 +109,11 @@ def main() -> None:
     for name in blob_samplers(0):
         found = [blobs_f1(blob_samplers(seed)[name], seed) for seed in (*SEEDS, 42)]
         print(f"  {name:22} {np.mean(found[:-1]):.3f}  {found[-1]:.3f}")
-    print("Groups and mislabelled rows, share of new rows astray: mean (worst) of 40 seeds")
-    for shape in ((1000, 2, 5), (2000, 2, 6), (5000, 2, 8), (2000, 5, 6)):
-        print("  {} other rows, {} features, groups {} away".format(*shape))
+    print("Planted noise, share of new rows astray: mean (worst) of 40 seeds")
+    for layout in LAYOUTS:
+        print(f"  {layout}")
         for method in (over_sampling.SMOTE, KMeansSMOTE, CKSMOTE):
-            found = [share_astray(method(random_state=seed), seed, *shape) for seed in SEEDS]
+            found = [share_astray(method(random_state=seed), seed, layout) for seed in SEEDS]
             print(f"    {method.__name__:12} {np.mean(found):.1%} ({max(found):.1%})")
 
 

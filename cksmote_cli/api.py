@@ -75,7 +75,7 @@ def prepare(
         dataset.table,
         sample,
         settings,
-        standardize=in_force.standardize,
+        scaling=in_force.scaling,
         subject_columns=grouping.columns,
     )
     return PreparedTable(

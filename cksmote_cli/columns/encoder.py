@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray
 from cksmote_cli.columns.column import Column
-from cksmote_cli.columns.roles.number import Scaler
 from cksmote_cli.columns.roles.protocol import EncoderSample, Features
 from cksmote_cli.columns.roles.registry import ROLE_MODULES
+from cksmote_cli.columns.scaling import Scaling, ScalingOptions
 from cksmote_cli.options.roles import Role
 
 
@@ -23,10 +23,14 @@ class Encoder:
 
     @classmethod
     def fit(
-        cls, columns: list[Column], cells: pa.RecordBatch, numbers: FloatArray, standardize: bool
+        cls,
+        columns: list[Column],
+        cells: pa.RecordBatch,
+        numbers: FloatArray,
+        scaling: ScalingOptions,
     ) -> "Encoder":
         """Fit on a sample's `cells` and its (number columns, n) `numbers`."""
-        sample = EncoderSample(cells, numbers, standardize)
+        sample = EncoderSample(cells, numbers, scaling)
         encoded_columns, features = [], {}
         for role, module in ROLE_MODULES.items():
             role_columns = [column for column in columns if column.role is role]
@@ -34,7 +38,7 @@ class Encoder:
             if fitted is not None:
                 features[role] = fitted
                 encoded_columns += role_columns
-        return cls(encoded_columns, features, standardize)
+        return cls(encoded_columns, features, scaling.standardize)
 
     @property
     def n_features(self) -> int:
@@ -47,18 +51,14 @@ class Encoder:
         return [column for column in self.columns if column.role is Role.NUMBER]
 
     @property
-    def scaler(self) -> Scaler:
-        """The means and scales of the number columns."""
-        scaler = self.features[Role.NUMBER]
-        assert isinstance(scaler, Scaler)
-        return scaler
+    def scaling(self) -> Scaling:
+        """What turns the number columns into coordinates."""
+        scaling = self.features[Role.NUMBER]
+        assert isinstance(scaling, Scaling)
+        return scaling
 
     def transform(self, cells: pa.RecordBatch, numbers: FloatArray) -> FloatArray:
-        """Return (n, d) points, stored column by column. A missing cell lies at its column's mean.
-
-        Rounding standardised values to single precision also removes the last-bit differences
-        that a change of unit leaves, which would otherwise break ties another way.
-        """
+        """Return (n, d) points, stored column by column."""
         n_dimensions = sum(features.n_dimensions for features in self.features.values())
         float_type = np.float32 if self.standardize else np.float64
         points: FloatArray = np.zeros((max(n_dimensions, 1), len(cells)), float_type)

@@ -5,20 +5,18 @@ import math
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
-from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
+from cksmote_cli.core.clustering import kmeans_plusplus
 from cksmote_cli.core.distances import nearest_target, paired_distances
-from cksmote_cli.options.methods import rounded_setting
 
-# T1 is this multiple of T2, unless both are given.
-T1_PER_T2 = 1.5
 # A canopy is a group when it has at least this many rows of its own.
 MIN_GROUP_ROWS = 3
 # The automatic T2 aims at this many groups per square root of the rows.
-GROUPS_PER_SQRT_ROWS = 1.5
-# It tries these multiples of the mean distance between rows, from 2 down to a fiftieth.
-T2_MULTIPLES = 2 * 0.8 ** np.arange(21)
-# It stops before this share of the rows lies too far from any other row to join a cluster.
-MAX_ISOLATED_SHARE = 0.25
+GROUPS_PER_SQRT_ROWS = 3
+# Assigning rows costs time per cluster, so at most this many smaller canopies start one.
+SMALL_CANOPIES_PER_SQRT_ROWS = 1.5
+# The automatic T2 is one of these multiples of the mean distance between rows, down to a fiftieth.
+T2_MULTIPLES = 0.9 ** np.arange(38)
 
 
 class Canopies:
@@ -43,26 +41,53 @@ class Canopies:
         means = is_member @ self._points.astype(float) / is_member.sum(axis=1, keepdims=True)
         return np.asarray(means, self._points.dtype)
 
-    def auto_t2(self) -> float:
-        """Return the largest T2 that gives enough groups, or else the T2 that gives the most."""
+    def thinned_centres(self, t1: float, t2: float, rng: np.random.Generator) -> FloatArray:
+        """Return the centres of the groups, and of the small canopies that overlap no group.
+
+        With many columns most canopies hold a row or two. Their rows are the edges of a group, and
+        had better join it. The small canopies that stay keep outliers from joining one.
+        """
+        centres, is_group = self.centres(t1, t2), self._are_groups(t2)
+        groups, small = centres[is_group], centres[~is_group]
+        if len(groups):
+            to_group = paired_distances(small, groups[nearest_target(small, groups)])
+            small = small[to_group > 2 * t1]  # any nearer, and two canopies of radius T1 overlap
+        max_small = math.ceil(SMALL_CANOPIES_PER_SQRT_ROWS * math.sqrt(len(self._points)))
+        if len(small) > max_small:
+            small = kmeans_plusplus(small, max_small, rng)
+        return np.concatenate([groups, small])
+
+    def auto_t2(self, n_classes: int = 1) -> float:
+        """Return the largest T2 that gives enough groups, or else the T2 that gives the most.
+
+        If none gives two groups, it is the smallest, so that k-means can still part the rows.
+        Every row of the table is compared with the clusters of all `n_classes` growing classes, so
+        the more classes there are, the fewer groups are enough.
+        """
         n_rows = len(self._points)
         mean_distance = self._distances.sum() / (n_rows * (n_rows - 1)) or 1.0
-        distance_to_nearest = np.partition(self._distances, 1, axis=1)[:, 1]
-        enough_groups = GROUPS_PER_SQRT_ROWS * math.sqrt(n_rows)
+        candidates = (T2_MULTIPLES * mean_distance).tolist()
+        enough_groups = GROUPS_PER_SQRT_ROWS * math.sqrt(n_rows / n_classes)
 
-        best_t2, most_groups = 0.0, -1
-        for multiple in T2_MULTIPLES:
-            t2 = rounded_setting(multiple * mean_distance)
-            isolated_share = (distance_to_nearest > _overlap_distance(T1_PER_T2 * t2)).mean()
-            if best_t2 and isolated_share > MAX_ISOLATED_SHARE:
-                break
-            n_groups = self._count_groups(t2)
+        best_t2, most_groups = candidates[-1], 1
+        for t2 in candidates:
+            n_groups = self._are_groups(t2).sum()
             if n_groups > most_groups:
                 best_t2, most_groups = t2, n_groups
-            groups_are_dissolving = 2 * n_groups < most_groups - 1
-            if n_groups >= enough_groups or groups_are_dissolving:
+            have_dissolved = n_groups == 0 and most_groups > 1
+            if n_groups >= max(enough_groups, 2) or have_dissolved:
                 break
-        return best_t2
+        return float(best_t2)
+
+    def t2_with_a_pair(self) -> float:
+        """Return a T2 at which some canopy is sure to have two rows of its own."""
+        closest_pair = np.partition(self._distances, 1, axis=1)[:, 1].min()
+        return float(closest_pair / T2_MULTIPLES[1])  # one step above, to outlast rounding
+
+    def _are_groups(self, t2: float) -> BoolArray:
+        """Return whether each canopy is a group."""
+        _, sizes = np.unique(self._removed_by(t2), return_counts=True)
+        return sizes >= MIN_GROUP_ROWS
 
     def _removed_by(self, t2: float) -> IntArray:
         """Return, for each row, the first row of the canopy that removes it from the candidates."""
@@ -74,33 +99,3 @@ class Canopies:
                 removed_by[is_near[row] & is_candidate] = row
                 is_candidate &= ~is_near[row]
         return removed_by
-
-    def _count_groups(self, t2: float) -> int:
-        """Count the groups. Pairs count too, if no row is alone and no two canopies overlap."""
-        removed_by = self._removed_by(t2)
-        _, sizes = np.unique(removed_by, return_counts=True)
-        if sizes.min() > 1:
-            between_canopies = self._distances[removed_by != removed_by[:, None]]
-            if (between_canopies > _overlap_distance(T1_PER_T2 * t2)).all():
-                return len(sizes)
-        return int((sizes >= MIN_GROUP_ROWS).sum())
-
-
-def without_fringe_canopies(centres: FloatArray, points: FloatArray, t1: float) -> FloatArray:
-    """Drop each canopy of a row or two that overlaps a group, so that its rows join the group.
-
-    Alone, such rows would make no new rows, and the class would lose its edges. A canopy that is
-    far from every group stays.
-    """
-    sizes = np.bincount(nearest_target(points, centres), minlength=len(centres))
-    is_group = sizes >= MIN_GROUP_ROWS
-    if not is_group.any():
-        return centres
-    groups = centres[is_group]
-    distance_to_group = paired_distances(centres, groups[nearest_target(centres, groups)])
-    return centres[is_group | (distance_to_group > _overlap_distance(t1))]
-
-
-def _overlap_distance(t1: float) -> float:
-    """Return the distance up to which two canopies overlap."""
-    return 2 * t1

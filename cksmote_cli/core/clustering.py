@@ -1,7 +1,7 @@
 """Step 1: k-means, and the clusters that it leaves."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
@@ -10,19 +10,21 @@ from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.core.distances import nearest_target, paired_distances
 
 # The clusters only have to be compact. More rounds move the centres without changing the scores.
-KMEANS_ROUNDS = 10
+QUICK_ROUNDS = 10
+# K-means converges long before this, unless rounding error passes a row back and forth for ever.
+MAX_ROUNDS = 1000
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """The (k, d) `centres` of some clusters, and the `settings` that gave them.
+    """The (k, d) `centres` of some clusters, and the `settings` of the run that they are for.
 
     With (k,) `radii`, a row of another class counts toward a cluster only within its radius.
     """
 
     centres: FloatArray
+    settings: dict[str, float]
     radii: FloatArray | None = None
-    settings: dict[str, float] = field(default_factory=dict)
 
     def assign(self, points: FloatArray) -> tuple[IntArray, BoolArray]:
         """Return each point's nearest cluster, and whether it lies within that cluster's radius."""
@@ -32,21 +34,21 @@ class Clustering:
         return cluster, paired_distances(points, self.centres[cluster]) <= self.radii[cluster]
 
 
-def kmeans(points: FloatArray, initial_centres: FloatArray) -> FloatArray:
-    """Return the centres that k-means reaches, without those that are left with no row.
+def kmeans(points: FloatArray, initial_centres: FloatArray, *, quick: bool = False) -> FloatArray:
+    """Return the centres that k-means converges to, without those that are left with no row.
 
-    SciPy's k-means loads in a quarter of the time of scikit-learn's, and adds in a fixed order,
-    so its result is the same to the last bit on any number of threads.
+    A `quick` run stops after a few rounds. SciPy's k-means loads in a quarter of the time of
+    scikit-learn's, and adds in a fixed order, so its result is the same to the last bit on any
+    number of threads. It has no test for convergence, so it runs one round at a time.
     """
+    points, centres = np.ascontiguousarray(points), initial_centres
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "One of the clusters is empty")
-        centres, cluster = kmeans2(
-            np.ascontiguousarray(points),
-            initial_centres,
-            iter=KMEANS_ROUNDS,
-            minit="matrix",
-            check_finite=False,
-        )
+        for _ in range(QUICK_ROUNDS if quick else MAX_ROUNDS):
+            previous = centres
+            centres, cluster = kmeans2(points, previous, iter=1, minit="matrix", check_finite=False)
+            if np.array_equal(centres, previous):
+                break
     return np.asarray(centres[np.unique(cluster)])
 
 

@@ -1,17 +1,13 @@
 """Step 2: which clusters may make new rows."""
 
-from enum import StrEnum
+from cksmote_cli.array_types import IntArray
+from cksmote_cli.core.method import ClusterStats, Verdict
+from cksmote_cli.options.methods import rounded_setting
 
-from cksmote_cli.core.method import ClusterStats
-
-
-class Verdict(StrEnum):
-    """Whether a cluster is kept, or why not. The values appear in the JSON report."""
-
-    KEPT = "kept"
-    NO_ROWS = "no class rows"
-    ONE_ROW = "one class row"
-    LOW_RATIO = "ratio too low"
+PAPER_THRESHOLD = 1.0
+# The automatic threshold is this multiple of the whole table's ratio. Merging leaves at least half
+# of a class in clusters of two rows or more, so below 0.5 one of those always reaches it.
+THRESHOLD_PER_TABLE_RATIO = 0.4
 
 
 def best_ratio(clusters: ClusterStats) -> float:
@@ -19,9 +15,11 @@ def best_ratio(clusters: ClusterStats) -> float:
     return float(clusters.ratio[clusters.n_class_rows > 1].max(initial=0))
 
 
-def relative_threshold(clusters: ClusterStats, multiple: float) -> float:
-    """Return `multiple` times the whole table's ratio, lowered if no cluster would reach it."""
-    return min(multiple * clusters.table_ratio, best_ratio(clusters))
+def relative_threshold(class_sizes: IntArray, growing: list[int]) -> float:
+    """Return a threshold in proportion to the ratio of the rarest growing class in the table."""
+    n_class_rows = class_sizes[growing].min()
+    table_ratio = (n_class_rows + 1) / (class_sizes.sum() - n_class_rows + 1)
+    return rounded_setting(min(THRESHOLD_PER_TABLE_RATIO * table_ratio, PAPER_THRESHOLD))
 
 
 def cluster_verdicts(clusters: ClusterStats, threshold: float) -> list[Verdict]:

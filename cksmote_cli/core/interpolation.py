@@ -8,6 +8,16 @@ from cksmote_cli.array_types import FloatArray, IntArray
 
 # Each new row draws its gap, its choice of neighbour, and its rounding offset.
 _DRAWS_PER_ROW = 3
+# A class of up to this many rows has holes to fill, and its gaps run up to 1 as in the papers.
+FULL_GAP_ROWS = 30
+# In a larger class the limit falls in proportion to the rows, down to this. Moving toward a centre
+# with gaps up to 1 leaves a third of a cluster's variance, and with gaps up to 0.2 it leaves 81%.
+LOWEST_GAP_LIMIT = 0.2
+
+
+def shortened_gap_limit(n_class_rows: int) -> float:
+    """Return the limit of the gaps for a class of this size."""
+    return min(max(FULL_GAP_ROWS / n_class_rows, LOWEST_GAP_LIMIT), 1.0)
 
 
 @dataclass(frozen=True)
@@ -32,13 +42,14 @@ class Interpolation:
 
     `shuffled_rows` lists the class's rows cluster by cluster, in random order within each.
     `cluster_sizes` and `quotas` count the real and the new rows of each cluster. `neighbors` is
-    (n, n_neighbors), or None when rows move toward centres.
+    (n, n_neighbors), or None when rows move toward centres. Gaps are uniform in [0, `gap_limit`).
     """
 
     shuffled_rows: IntArray
     cluster_sizes: IntArray
     quotas: IntArray
     neighbors: IntArray | None
+    gap_limit: float
     seed: int
 
     @classmethod
@@ -48,6 +59,7 @@ class Interpolation:
         quotas: IntArray,
         neighbors: IntArray | None,
         rng: np.random.Generator,
+        gap_limit: float = 1.0,
     ) -> "Interpolation":
         """Plan `quotas` new rows for the clusters whose rows are `members`."""
         return cls(
@@ -55,6 +67,7 @@ class Interpolation:
             cluster_sizes=np.array([len(rows) for rows in members]),
             quotas=quotas,
             neighbors=neighbors,
+            gap_limit=gap_limit,
             seed=int(rng.integers(2**63)),
         )
 
@@ -72,7 +85,7 @@ class Interpolation:
         new_row = np.arange(start, stop)
         if subset is not None:
             draws, new_row = draws[subset], new_row[subset]
-        gap, neighbor_draw, rounding_offset = np.ascontiguousarray(draws.T)
+        gap_draw, neighbor_draw, rounding_offset = np.ascontiguousarray(draws.T)
 
         cluster = np.searchsorted(np.cumsum(self.quotas), new_row, side="right")
         size = self.cluster_sizes[cluster]
@@ -84,4 +97,4 @@ class Interpolation:
         if self.neighbors is not None:
             n_choices = np.minimum(self.neighbors.shape[1], size - 1)
             partner_row = self.neighbors[seed_row, (neighbor_draw * n_choices).astype(np.intp)]
-        return Recipe(seed_row, partner_row, cluster, gap, rounding_offset)
+        return Recipe(seed_row, partner_row, cluster, gap_draw * self.gap_limit, rounding_offset)

@@ -1,8 +1,9 @@
 """The four steps that every method defines, and the values that pass between them."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import ClassVar, Generic, TypeVar
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from cksmote_cli.core.clustering import Clustering
 from cksmote_cli.core.safeguards import Safeguards
 
 OptionsT = TypeVar("OptionsT")
+# The value of each setting, given or automatic, under its name in the report.
+SettingValues: TypeAlias = dict[str, float]
 
 
 class NoClusterError(Exception):
@@ -33,14 +36,12 @@ class LabelledPoints:
 class ClassRows:
     """All rows of one class: their (n, d) `points` and the (n,) `cluster` of each.
 
-    `n_other_rows` counts the rows of other classes in each of the k clusters. `table_ratio` is the
-    ratio that the whole table would have as one cluster.
+    `n_other_rows` counts the rows of other classes in each of the k clusters.
     """
 
     points: FloatArray
     cluster: IntArray
     n_other_rows: IntArray
-    table_ratio: float
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,6 @@ class ClusterStats:
     n_class_rows: IntArray
     n_other_rows: IntArray
     spread: FloatArray
-    table_ratio: float
 
     @property
     def ratio(self) -> FloatArray:
@@ -64,26 +64,27 @@ class ClusterStats:
         """
         return (self.n_class_rows + 1) / (self.n_other_rows + 1)
 
+    @property
+    def purity(self) -> FloatArray:
+        """The class's share of a cluster's rows, with 1 added to both counts as in `ratio`."""
+        return self.ratio / (1 + self.ratio)
+
     def select(self, clusters: BoolArray) -> "ClusterStats":
         """Return the statistics of some of the clusters."""
         return ClusterStats(
             n_class_rows=self.n_class_rows[clusters],
             n_other_rows=self.n_other_rows[clusters],
             spread=self.spread[clusters],
-            table_ratio=self.table_ratio,
         )
 
 
-@dataclass(frozen=True)
-class Allocation:
-    """Each kept cluster's share of the new rows, and the settings that gave it.
+class Verdict(StrEnum):
+    """Whether a cluster is kept, or why not. The values appear in the JSON report."""
 
-    `overrides_option` says that a safeguard changed the shares that the user's options ask for.
-    """
-
-    shares: FloatArray
-    settings: dict[str, float] = field(default_factory=dict)
-    overrides_option: bool = False
+    KEPT = "kept"
+    NO_ROWS = "no class rows"
+    ONE_ROW = "one class row"
+    LOW_RATIO = "ratio too low"
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,9 @@ class TowardNeighbors:
 
 @dataclass(frozen=True)
 class TowardCentres:
-    """A new row lies between a real row and the centre of its cluster."""
+    """A new row lies between a real row and the centre of its cluster: its mean or its median."""
+
+    use_medians: bool
 
 
 @dataclass(frozen=True)
@@ -110,23 +113,33 @@ class Method(ABC, Generic[OptionsT]):
     clusters_each_class: ClassVar[bool]
 
     @abstractmethod
-    def cluster(
+    def choose_settings(
         self, sample: LabelledPoints, growing: list[int], rng: np.random.Generator
+    ) -> SettingValues:
+        """Return the value of every setting. One value serves all the `growing` classes.
+
+        The steps read these values and not the options. An automatic value, given back as an
+        option, therefore makes the same rows.
+        """
+
+    @abstractmethod
+    def cluster(
+        self,
+        sample: LabelledPoints,
+        growing: list[int],
+        settings: SettingValues,
+        rng: np.random.Generator,
     ) -> Clustering:
         """Step 1: fit clusters for the `growing` classes on a sample of the table."""
 
-    def regroup(self, rows: ClassRows) -> ClassRows:
-        """Adjust a class's clusters, once every row of the table has been assigned to one."""
-        return rows
+    @abstractmethod
+    def filter(self, clusters: ClusterStats, settings: SettingValues) -> list[Verdict]:
+        """Step 2: say which clusters are kept, or raise `NoClusterError` if none is."""
 
     @abstractmethod
-    def filter(self, clusters: ClusterStats) -> float:
-        """Step 2: return the ratio that a cluster must reach, or raise `NoClusterError`."""
+    def allocate(self, kept: ClusterStats, settings: SettingValues) -> FloatArray:
+        """Step 3: return each kept cluster's share of the new rows."""
 
     @abstractmethod
-    def allocate(self, kept: ClusterStats) -> Allocation:
-        """Step 3: share the new rows among the clusters that passed the filter."""
-
-    @abstractmethod
-    def interpolate(self) -> TowardNeighbors | TowardCentres:
+    def interpolate(self, settings: SettingValues) -> TowardNeighbors | TowardCentres:
         """Step 4: say what a new row moves toward, from the real row that it starts at."""

@@ -13,15 +13,17 @@ from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.core.allocation import largest_remainder_quotas
 from cksmote_cli.core.clustering import Clustering, rows_by_cluster
 from cksmote_cli.core.distances import mean_pairwise_distance
-from cksmote_cli.core.filtering import Verdict, cluster_verdicts
-from cksmote_cli.core.interpolation import Interpolation
+from cksmote_cli.core.interpolation import Interpolation, shortened_gap_limit
+from cksmote_cli.core.merging import merge_lone_rows
 from cksmote_cli.core.method import (
-    Allocation,
     ClassRows,
     ClusterStats,
     LabelledPoints,
     Method,
+    SettingValues,
+    TowardCentres,
     TowardNeighbors,
+    Verdict,
 )
 from cksmote_cli.core.neighbors import nearest_neighbors
 from cksmote_cli.mapper import Mapper
@@ -32,27 +34,30 @@ from cksmote_cli.randomness import Stream, generator
 class ClassPlan:
     """How one class grows. `verdicts` and `shares` have an entry for each cluster.
 
-    `settings` has the value that was used for every setting, given or automatic.
+    `cluster` is the cluster of each row of the class, after merging. `settings` has the value
+    that was used for every setting, given or automatic.
     """
 
+    cluster: IntArray
     clusters: ClusterStats
     verdicts: list[Verdict]
     shares: FloatArray
-    allocation: Allocation
+    direction: TowardNeighbors | TowardCentres
     interpolation: Interpolation
-    settings: dict[str, float]
+    settings: SettingValues
 
 
 def fit_clusters(
     method: Method[Any], sample: LabelledPoints, growing: list[int], seed: int, mapper: Mapper
 ) -> dict[int, Clustering]:
     """Return the clustering of each growing class. Classes may share one."""
-
-    def cluster(classes: list[int]) -> Clustering:
-        return method.cluster(sample, classes, generator(seed, Stream.CLUSTER))
-
     if not growing:
         return {}
+    settings = method.choose_settings(sample, growing, generator(seed, Stream.CLUSTER))
+
+    def cluster(classes: list[int]) -> Clustering:
+        return method.cluster(sample, classes, settings, generator(seed, Stream.CLUSTER))
+
     if method.clusters_each_class:
         clusterings = mapper(cluster, [[class_index] for class_index in growing])
         return dict(zip(growing, clusterings, strict=True))
@@ -69,39 +74,35 @@ def plan_class(
     mapper: Mapper,
 ) -> ClassPlan:
     """Filter the class's clusters, allocate the new rows to them, and plan their interpolation."""
-    rows = method.regroup(rows)
+    settings = clustering.settings
+    if method.safeguards.merge_lone_rows:
+        rows = merge_lone_rows(rows, except_outliers=method.safeguards.leave_out_outliers)
     members = rows_by_cluster(rows.cluster, len(rows.n_other_rows))
     clusters = _cluster_stats(rows, members, mapper)
 
-    threshold = method.filter(clusters)
-    verdicts = cluster_verdicts(clusters, threshold)
+    verdicts = method.filter(clusters, settings)
     is_kept = np.array([verdict is Verdict.KEPT for verdict in verdicts])
 
-    allocation = method.allocate(clusters.select(is_kept))
     shares = np.zeros(len(members))
-    shares[is_kept] = allocation.shares
+    shares[is_kept] = method.allocate(clusters.select(is_kept), settings)
     quotas = largest_remainder_quotas(shares, n_new_rows)
 
-    settings = {
-        **clustering.settings,
-        "clusters": len(members),
-        "threshold": threshold,
-        **allocation.settings,
-    }
     neighbors = None
-    direction = method.interpolate()
+    direction = method.interpolate(settings)
     if isinstance(direction, TowardNeighbors):
         used = [members[cluster] for cluster in np.flatnonzero(quotas)]
         neighbors = _neighbors_within_clusters(rows.points, used, direction.n_neighbors, mapper)
-        settings["neighbors"] = direction.n_neighbors
+    gap_limit = shortened_gap_limit(len(rows.points)) if method.safeguards.shorten_gaps else 1.0
 
     return ClassPlan(
+        cluster=rows.cluster,
         clusters=clusters,
         verdicts=verdicts,
         shares=shares,
-        allocation=allocation,
-        interpolation=Interpolation.plan(members, quotas, neighbors, rng),
-        settings=settings,
+        direction=direction,
+        interpolation=Interpolation.plan(members, quotas, neighbors, rng, gap_limit),
+        # Where the number of clusters is a result and not a setting, the report still gives it.
+        settings={"clusters": len(members)} | settings,
     )
 
 
@@ -113,7 +114,6 @@ def _cluster_stats(rows: ClassRows, members: list[IntArray], mapper: Mapper) -> 
         n_class_rows=np.array([len(cluster_rows) for cluster_rows in members]),
         n_other_rows=rows.n_other_rows,
         spread=np.array(list(mapper(spread, members))),
-        table_ratio=rows.table_ratio,
     )
 
 

@@ -9,6 +9,7 @@ from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.columns.cell_counts import read_cells
 from cksmote_cli.columns.encoder import Encoder
+from cksmote_cli.columns.scaling import ScalingOptions
 from cksmote_cli.evaluation import metrics
 from cksmote_cli.evaluation.classifiers import predict_proba
 from cksmote_cli.evaluation.data import ScoringData
@@ -39,7 +40,10 @@ class FoldScorer:
         # The classifier always gets standardised features, whatever the method's distances use.
         profile = self._prepared.profile
         self._encoder = Encoder.fit(
-            profile.columns, self._prepared.sample.cells, profile.numbers, True
+            profile.columns,
+            self._prepared.sample.cells,
+            profile.numbers,
+            ScalingOptions(standardize=True),
         )
         self._points = self._encode(data.cells)
 

@@ -69,7 +69,7 @@ class KMeansOptions(MethodOptions):
                 cluster_multiples, threshold_multiples
             )
         ]
-        return [*grid, {"density_exponent": 0.0}, {"density_exponent": "features"}]
+        return [*grid, {"density_exponent": 0.0}, {"density_exponent": 2.0}]
 
 
 @dataclass(kw_only=True, eq=False)

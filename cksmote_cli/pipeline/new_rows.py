@@ -8,10 +8,12 @@ import pyarrow as pa
 from cksmote_cli.array_types import IntArray
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.builder import Builder
+from cksmote_cli.columns.new_cells.centres import Centres
 from cksmote_cli.columns.new_cells.protocol import Steps
 from cksmote_cli.columns.roles.protocol import SourceRows
 from cksmote_cli.columns.roles.registry import ROLE_MODULES
 from cksmote_cli.core.interpolation import Interpolation
+from cksmote_cli.core.method import TowardCentres
 from cksmote_cli.errors import UsageError
 from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.pipeline.rules import Enforcer
@@ -156,23 +158,29 @@ def _source_rows(
     plan: SamplingPlan, real: pa.RecordBatch, classes: dict[int, GrowingClass]
 ) -> SourceRows:
     profile, rows = plan.prepared.profile, plan.assignment.rows
-    cluster = None
-    if any(growing.interpolation.neighbors is None for growing in classes.values()):
-        cluster = rows.cluster.astype(np.intp)
-        for growing in classes.values():
-            cluster[growing.rows] += growing.first_cluster
     number_columns = [column.index for column in profile.encoder.number_columns]
     return SourceRows(
         cells=real,
         classes=rows.classes,
         class_rows={class_index: growing.rows for class_index, growing in classes.items()},
-        cluster=cluster,
+        centres=_centres(plan, classes),
         sample_values=dict(zip(number_columns, profile.numbers, strict=True)),
         special_values=plan.prepared.rules.special_values,
         id_formats=profile.ids,
         id_ranges=plan.assignment.id_ranges,
         n_new_rows=int(plan.n_new_rows.sum()),
     )
+
+
+def _centres(plan: SamplingPlan, classes: dict[int, GrowingClass]) -> Centres | None:
+    """Return what finds the clusters' centres, if new rows head for them."""
+    direction = next((class_plan.direction for class_plan in plan.class_plans.values()), None)
+    if not isinstance(direction, TowardCentres):
+        return None
+    cluster = np.empty(len(plan.assignment.rows.cluster), np.intp)
+    for class_index, growing in classes.items():
+        cluster[growing.rows] = growing.first_cluster + plan.class_plans[class_index].cluster
+    return Centres.plan(cluster, use_medians=direction.use_medians)
 
 
 def _blocks(plan: SamplingPlan) -> list[Block]:

@@ -73,13 +73,10 @@ def plan_classes(
     for class_index, clustering in clusterings.items():
         # With one growing class, a slice spares a copy of its points.
         own = rows.classes == class_index if len(clusterings) > 1 else slice(None)
-        n_class_rows = int(classes.sizes[class_index])
-        n_other_rows = int(classes.sizes.sum()) - n_class_rows
         class_rows = ClassRows(
             points=rows.points[own],
             cluster=rows.cluster[own],
             n_other_rows=assignment.n_other_rows[class_index],
-            table_ratio=(n_class_rows + 1) / (n_other_rows + 1),
         )
         try:
             class_plans[class_index] = plan_class(

@@ -13,6 +13,7 @@ from cksmote_cli.columns.inference.evidence import TableHints
 from cksmote_cli.columns.inference.infer import infer_roles
 from cksmote_cli.columns.names import named_like_id
 from cksmote_cli.columns.new_cells.fresh_ids import IdFormat
+from cksmote_cli.columns.scaling import ScalingOptions
 from cksmote_cli.options.roles import Role
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.named_columns import group_column, pinned_roles
@@ -39,7 +40,7 @@ def profile_columns(
     sample: TableSample,
     settings: Settings,
     *,
-    standardize: bool,
+    scaling: ScalingOptions,
     subject_columns: Sequence[int] = (),
 ) -> Profile:
     """Return the profile of a sample.
@@ -48,7 +49,7 @@ def profile_columns(
     """
     hints = _table_hints(table, sample, settings, subject_columns)
     columns, numbers = infer_roles(sample.cells, hints, settings)
-    encoder = Encoder.fit(columns, sample.cells, numbers, standardize)
+    encoder = Encoder.fit(columns, sample.cells, numbers, scaling)
     return Profile(
         columns=columns,
         encoder=encoder,

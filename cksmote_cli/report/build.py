@@ -6,8 +6,7 @@ import numpy as np
 
 from cksmote_cli.columns.cell_counts import CellCounts
 from cksmote_cli.columns.column import Column
-from cksmote_cli.core.allocation import SHARE_CAP
-from cksmote_cli.core.filtering import Verdict
+from cksmote_cli.core.method import Verdict
 from cksmote_cli.core.steps import ClassPlan
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.declaration import given_values
@@ -209,8 +208,6 @@ def _class_notes(class_plan: ClassPlan, n_clusters_asked: int) -> list[str]:
     notes, n_clusters = [], len(class_plan.shares)
     if n_clusters < n_clusters_asked:
         notes.append(f"the rows fill only {n_clusters:,} of the {n_clusters_asked:,} clusters")
-    if class_plan.allocation.overrides_option:
-        notes.append(f"no cluster gets over {SHARE_CAP:g} times its share of the kept rows")
     return notes
 
 

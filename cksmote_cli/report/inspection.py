@@ -83,7 +83,7 @@ def _without_label(
     dataset: Dataset, choice: NoObviousLabel, settings: Settings, next_command: NextCommand
 ) -> InspectReport:
     table, sample, candidates = dataset.table, choice.sample, choice.candidates
-    profile = profile_columns(table, sample, settings, standardize=True)
+    profile = profile_columns(table, sample, settings, scaling=api.safeguards_for(settings).scaling)
     rules = learn_rules(sample, profile, parse_declared_rules(table, settings), settings)
     cell_counts = assign_rows(dataset, profile, None, {}).cell_counts
     return InspectReport(

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.arrays import is_nested, is_numeric, is_text
+from cksmote_cli.arrays import byte_lengths, is_nested, is_numeric, is_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.column import Column
+from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS
 from cksmote_cli.columns.numbers.notation import Notation
 from cksmote_cli.columns.numbers.precision import Precision, float_type_of
 from cksmote_cli.columns.values import factorize
@@ -25,6 +26,7 @@ Part = TypeVar("Part")
 
 # A copied column is no key unless this many of its cells repeat an earlier one.
 MIN_REPEATED_CELLS = 20
+_LONG_CELLS_TRIED = 200
 _UNSEEN_LEVEL = -1
 
 
@@ -87,7 +89,9 @@ class RowReader:
     def _add_number(self, column: Column, values: FloatArray) -> None:
         """Add a number column, unless its numbers are too long for a float to tell apart."""
         assert column.notation is not None
-        if np.count_nonzero(np.abs(values) >= MAX_EXACT_UNITS) <= MAX_DIRTY_SHARE * len(values):
+        n_huge = np.count_nonzero(np.abs(values) >= MAX_EXACT_UNITS)
+        cells = self._cells.column(column.index)
+        if n_huge <= MAX_DIRTY_SHARE * len(values) and not _merge_as_floats(cells, values):
             self._add_variable(column, column.notation, values)
 
     def _add_copied(self, column: Column) -> None:
@@ -132,6 +136,17 @@ class RowReader:
         if 1 < len(known) <= max(len(codes) - MIN_REPEATED_CELLS, len(codes) // 2):
             self._factors[factor] = _Levels(known, part)
             self._sample_levels[factor] = codes
+
+
+def _merge_as_floats(cells: Array, values: FloatArray) -> bool:
+    """Whether long cells that differ read as the same float, as most of a few of them show."""
+    if not (is_text(cells.type) or pa.types.is_decimal(cells.type)):
+        return False
+    text = cells.cast(pa.string()).fill_null("")
+    rows = np.flatnonzero((byte_lengths(text) > SAFE_DIGITS) & ~np.isnan(values))[
+        :_LONG_CELLS_TRIED
+    ]
+    return 2 * len(np.unique(values[rows])) < len(text.take(rows).unique())
 
 
 def _as_it_is(cells: Array) -> Array:

@@ -10,6 +10,7 @@ from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.encoder import Encoder
 from cksmote_cli.columns.numbers.notation import Notation
 from cksmote_cli.columns.roles.registry import ROLE_MODULES
+from cksmote_cli.columns.scaling import ScalingOptions
 from cksmote_cli.options.roles import Role
 
 
@@ -21,7 +22,9 @@ def points_of(roles, sample, rows=None, *, standardize=True):
         for index, role in enumerate(roles)
     ]
     cells = pa.record_batch(sample, names=names)
-    encoder = Encoder.fit(columns, cells, read_cells(columns, cells)[1], standardize)
+    encoder = Encoder.fit(
+        columns, cells, read_cells(columns, cells)[1], ScalingOptions(standardize)
+    )
     cells = pa.record_batch(rows or sample, names=names)
     return encoder.transform(cells, read_cells(columns, cells)[1])
 

@@ -5,16 +5,15 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import NearestNeighbors
 
-from benchmarks.geometry import blob_samplers, blobs_f1, share_astray
+from benchmarks.geometry import LAYOUTS, NoisyLayout, blob_samplers, blobs_f1, share_astray
 from cksmote_cli import CKSMOTE, KMeansSMOTE
-from cksmote_cli.core.allocation import SHARE_CAP
 from tests.samples import floats, load, save
 
 
 def two_groups():
     """Class rows and others: 4 and 1 at u = 0; 2 and 0 at u = 100; 2 and 37 at u = 200."""
     rows = [(0, y, "a") for y in range(4)] + [(0, 1.5, "b"), (100, 0, "a"), (100, 2, "a")]
-    rows += [(200, 0, "a"), (200, 1, "a")] + [(200, y / 10, "b") for y in range(37)]
+    rows += [(200, 0, "a"), (200, 1, "a")] + [(200, y / 40, "b") for y in range(37)]
     return save(pd.DataFrame(rows, columns=["u", "v", "label"]))
 
 
@@ -43,8 +42,10 @@ def test_a_given_threshold_is_obeyed_and_its_failure_names_the_best_ratio(cksmot
 
 def test_the_paper_preset_can_fail_where_auto_does_not(cksmote):
     table = floats((500, 5)).assign(label=["a"] * 500 + ["b"] * 5)
-    assert "threshold 1;" in cksmote.fails("kmeans-smote", save(table), "--preset", "paper")
-    cksmote.ok("kmeans-smote", "in.csv", "--preset", "paper", "--threshold", 0)
+    paper = ["kmeans-smote", save(table), "--preset", "paper", "--clusters", 3]
+    assert "threshold 1;" in cksmote.fails(*paper)
+    cksmote.ok(*paper, "--threshold", 0)
+    cksmote.ok("kmeans-smote", "in.csv")
 
 
 def test_one_cluster_is_smote(cksmote):
@@ -86,13 +87,63 @@ def test_partners_come_from_the_seeds_own_cluster(cksmote):
     assert (trace.partner_row.map(cluster_of) == trace.cluster).all()
 
 
-def test_no_cluster_exceeds_the_cap(cksmote):
-    flags = ["--clusters", 30, "--threshold", 0, "--density-exponent", 8]
-    clusters = cksmote.report("kmeans-smote", save(floats((3000, 300))), *flags)["classes"][1][
-        "clusters"
-    ]
-    kept = pd.DataFrame(clusters).query("kept")
-    assert (kept.share / kept.class_rows).max() == pytest.approx(SHARE_CAP / kept.class_rows.sum())
+@pytest.mark.parametrize("exponent", [0, 0.5, 8])
+def test_density_acts_on_every_kept_cluster(cksmote, exponent):
+    flags = ["--density-exponent", exponent] if exponent != 0.5 else []
+    report = cksmote.report("kmeans-smote", save(floats((900, 90))), *flags)
+    kept = pd.DataFrame(report["classes"][1]["clusters"]).query("kept")
+    weights = kept.class_rows * (kept.ratio / (1 + kept.ratio)) ** 2 * kept.spread**exponent
+    assert len(kept) > 3
+    assert kept.share.tolist() == pytest.approx((weights / weights.sum()).tolist())
+
+
+def test_the_paper_preset_merges_no_clusters(cksmote):
+    table = floats((940,)).assign(label=["a"] * 900 + ["b"] * 40)
+    flags = [save(table), "--clusters", 60, "--threshold", 0]
+    paper = cksmote.report("kmeans-smote", *flags, "--preset", "paper")["classes"][1]["clusters"]
+    assert len(paper) == 60
+    assert any(cluster["verdict"] == "one class row" for cluster in paper)
+
+
+def test_the_paper_preset_moves_toward_means_by_gaps_up_to_1(cksmote):
+    table = floats((2200, 200))
+    flags = ["--preset", "paper", "--t2", 100, "--provenance", "p.csv", "-o", "out.csv"]
+    cksmote.ok("ck-smote", save(table), *flags)
+    trace, values = load("p.csv"), load("out.csv").iloc[:, :3].to_numpy()
+    start, mean = values[trace.seed_row - 1], values[:2400][table.label == "c1"].mean(axis=0)
+    expected = start + trace.gap.to_numpy()[:, None] * (mean - start)
+    np.testing.assert_allclose(values[2400:], expected, atol=1e-12)
+    assert np.histogram(trace.gap, 4, (0, 1))[0] == pytest.approx([500] * 4, rel=0.15)
+
+
+@pytest.mark.parametrize("sampler", [KMeansSMOTE, CKSMOTE])
+def test_new_rows_keep_the_spread_of_a_class_with_many_columns(sampler):
+    table = floats((1500, 300), 25)
+    X, _ = sampler().fit_resample(table.iloc[:, :-1], table.label)
+    kept_variance = X[1800:].var() / X[:1800][table.label == "c1"].var()
+    assert kept_variance.mean() > 0.78
+
+
+@pytest.mark.parametrize("sampler", [KMeansSMOTE, CKSMOTE])
+def test_a_long_tail_beside_missing_cells_does_not_leak_into_other_rows(sampler):
+    rng = np.random.default_rng(0)
+    table = floats((1500, 300))
+    is_known = rng.random(1800) < 0.8
+    table["income"] = np.where(is_known, rng.normal(5000, 900, 1800), np.nan)
+    table["debt"] = np.where(is_known, rng.random(1800), rng.lognormal(7, 1.5, 1800))
+    new = sampler().fit_resample(table.drop(columns="label"), table.label)[0][1800:]
+    assert new.dropna().debt.max() <= 1
+    assert new.debt.median() < 0.8
+
+
+@pytest.mark.parametrize("sampler", [KMeansSMOTE, CKSMOTE])
+def test_rows_with_a_missing_cell_are_not_taken_for_average_rows(sampler):
+    # Half of the class lies far out in the first column, and the other half lacks that cell.
+    X = np.random.default_rng(0).normal(size=(2080, 3))
+    X[2000:2040, 0] += 8
+    X[2040:, 0] = np.nan
+    new = sampler().fit_resample(X, np.arange(2080) >= 2000)[0][2080:]
+    assert 0.3 < np.isnan(new[:, 0]).mean() < 0.7
 
 
 def test_ck_smote_shares_by_size_and_takes_t1_from_t2(cksmote):
@@ -107,16 +158,18 @@ def test_ck_smote_shares_by_size_and_takes_t1_from_t2(cksmote):
 
 def test_ck_smote_drops_a_cluster_that_lies_among_the_others(cksmote):
     grown = cksmote.report("ck-smote", two_groups(), "--no-scale", "--t2", 10)["classes"][1]
-    # The others weigh 2 * (3/4)^1.5 and 4 * (5/7)^1.5, and so share 30 rows as 10.49 and 19.51.
-    assert sorted((c["other_rows"], c["new_rows"]) for c in grown["clusters"]) == [
-        (0, 10),
-        (1, 20),
-        (37, 0),
+    # The others weigh 2 * (3/4)^2 and 4 * (5/7)^2, and so share 30 rows as 10.66 and 19.34.
+    assert sorted((c["other_rows"], c["new_rows"], c["kept"]) for c in grown["clusters"]) == [
+        (0, 11, True),
+        (1, 19, True),
+        (37, 0, False),
     ]
 
 
-def test_a_t2_that_parts_every_row_fails(cksmote):
-    assert "Raise --t2" in cksmote.fails("ck-smote", save(floats()), "--t2", 1e-6)
+def test_a_t2_that_parts_every_row_fails_only_as_published(cksmote):
+    command = ["ck-smote", save(floats()), "--t2", 1e-6]
+    assert "Raise --t2" in cksmote.fails(*command, "--preset", "paper")
+    cksmote.ok(*command)
 
 
 @pytest.mark.parametrize("size", [2, 3, 4, 5])
@@ -149,17 +202,16 @@ def test_identical_rows_are_repeated_and_reported(cksmote, method):
     assert len(load("out.csv")[240:].drop_duplicates()) == 1
 
 
-@pytest.mark.parametrize(("sampler", "most"), [(KMeansSMOTE, 0.01), (CKSMOTE, 0.05)])
-def test_mislabelled_rows_seed_next_to_nothing(sampler, most):
-    assert np.mean([share_astray(sampler(random_state=s), s, 2000, 2, 6) for s in range(8)]) <= most
+@pytest.mark.parametrize("sampler", [KMeansSMOTE, CKSMOTE])
+@pytest.mark.parametrize("layout", [LAYOUTS[1], LAYOUTS[-1]], ids=["small class", "large class"])
+def test_mislabelled_rows_seed_next_to_nothing(sampler, layout):
+    assert np.mean([share_astray(sampler(random_state=s), s, layout) for s in range(4)]) < 0.01
 
 
 @pytest.mark.parametrize("sampler", [KMeansSMOTE, CKSMOTE])
 def test_a_single_stray_joins_no_group(sampler):
-    assert (
-        max(share_astray(sampler(random_state=s), s, 1000, 2, 6, n_strays=1) for s in range(8))
-        < 0.002
-    )
+    layout = NoisyLayout(1000, 2, 6, n_noise=1)
+    assert max(share_astray(sampler(random_state=s), s, layout) for s in range(8)) < 0.002
 
 
 def test_kmeans_smote_does_not_bridge_the_three_blobs():

@@ -15,24 +15,24 @@ from sklearn.neighbors import NearestNeighbors
 from cksmote_cli.core import allocation, distances, filtering, neighbors
 from cksmote_cli.core.canopy import Canopies
 from cksmote_cli.core.clustering import kmeans, kmeans_plusplus
-from cksmote_cli.core.interpolation import Interpolation
-from cksmote_cli.core.method import ClusterStats
+from cksmote_cli.core.interpolation import Interpolation, shortened_gap_limit
+from cksmote_cli.core.merging import merge_lone_rows
+from cksmote_cli.core.method import ClassRows, ClusterStats
 
 seeds = st.integers(0, 2**32 - 1)
 
 
-def stats(class_rows, other_rows=None, spread=None, table_ratio=1.0):
+def stats(class_rows, other_rows=None, spread=None):
     zeros = [0] * len(class_rows)
     return ClusterStats(
         np.array(class_rows),
         np.array(other_rows or zeros),
         np.array(spread or zeros, float),
-        table_ratio,
     )
 
 
 def inverse_density_shares(clusters, exponent):
-    return allocation.softmax(allocation.log_sparsity(clusters, exponent))
+    return allocation.shares(clusters, rows_power=-1, purity_power=0, spread_power=exponent)
 
 
 def test_a_ratio_adds_one_to_both_counts():
@@ -44,8 +44,10 @@ def test_a_cluster_is_kept_from_the_threshold_up_if_it_has_two_rows():
     assert verdicts == ["kept", "kept", "ratio too low", "one class row", "no class rows"]
 
 
-def test_a_relative_threshold_lets_the_best_usable_cluster_pass():
-    assert filtering.relative_threshold(stats([1, 2, 5], [0, 299, 299]), 0.5) == 0.02
+def test_the_relative_threshold_follows_the_rarest_growing_class():
+    # The ratio of the last class is 10 / 1000.
+    assert filtering.relative_threshold(np.array([900, 99, 9]), [1, 2]) == 0.004
+    assert filtering.relative_threshold(np.array([900, 9]), [0]) == 1
 
 
 def test_clusters_share_by_inverse_density():
@@ -60,22 +62,32 @@ def test_600_features_neither_overflow_nor_vanish(unit):
     assert inverse_density_shares(clusters, 600) == pytest.approx([1 / 3, 2 / 3])
 
 
-def test_identical_rows_get_the_smallest_spread_of_the_others_or_else_share_by_size():
+def test_identical_rows_get_the_smallest_spread_of_the_others():
     assert inverse_density_shares(stats([2, 6], spread=[0, 3]), 1) == pytest.approx([0.75, 0.25])
-    assert inverse_density_shares(stats([2, 6], spread=[0, 0]), 1) == pytest.approx([0.25, 0.75])
+    assert inverse_density_shares(stats([2, 6], spread=[0, 0]), 1) == pytest.approx([0.75, 0.25])
 
 
-def test_what_a_capped_cluster_gives_up_goes_to_the_others_by_weight():
-    shares = allocation.capped_shares(np.log([97, 1, 2]), np.array([0.06, 1, 1]))
-    assert shares == pytest.approx([0.06, 0.94 / 3, 0.94 * 2 / 3])
+def test_a_share_is_rows_times_purity_times_spread():
+    # Purities 3/4 and 1/4 give weights of 2 * 9/16 * 4 and 4 * 1/16 * 2.
+    clusters = stats([2, 4], [0, 14], spread=[16, 4])
+    shares = allocation.shares(clusters, rows_power=1, purity_power=2, spread_power=0.5)
+    assert shares == pytest.approx([0.9, 0.1])
 
 
-def test_purity_weighs_on_a_share_but_less_in_a_large_class():
-    # Purities 4/9 and 1/9, whose powers of 1.5 are 8/27 and 1/27.
-    small = stats([11, 22], [14, 183])
-    assert allocation.purity_weighted_shares(small) == pytest.approx([0.8, 0.2])
-    large = stats([500, 1000], [625.25, 8007])
-    assert allocation.purity_weighted_shares(large) == pytest.approx([0.5, 0.5])
+def test_a_large_class_has_a_lower_purity_power_and_shorter_gaps():
+    assert [allocation.purity_power(stats([n, n])) for n in (5, 50, 200)] == [2, 2, 0.5]
+    assert [shortened_gap_limit(n) for n in (5, 30, 60, 150, 10**6)] == [1, 1, 0.5, 0.2, 0.2]
+
+
+@pytest.mark.parametrize(
+    ("except_outliers", "cluster", "n_other_rows"),
+    [(True, [0, 0, 0, 0, 1], [3, 4]), (False, [0] * 5, [7])],
+)
+def test_a_lone_row_brings_its_cluster_to_its_neighbours(except_outliers, cluster, n_other_rows):
+    points = np.array([[0.0], [1], [2], [4], [50]])
+    rows = ClassRows(points, np.array([0, 0, 0, 1, 2]), np.array([1, 2, 4]))
+    merged = merge_lone_rows(rows, except_outliers=except_outliers)
+    assert (merged.cluster.tolist(), merged.n_other_rows.tolist()) == (cluster, n_other_rows)
 
 
 def test_quotas_go_by_largest_remainder():
@@ -106,6 +118,16 @@ def test_canopy_matches_a_plain_loop(seed, t2):
 def test_kmeans_finds_the_means_and_drops_an_empty_cluster():
     points = np.array([[0.0], [2], [10], [14]])
     assert kmeans(points, np.array([[3.0], [99], [9]])).tolist() == [[1], [12]]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_kmeans_converges_to_scikit_learns_centres(seed):
+    rng = np.random.default_rng(seed)
+    points = rng.normal(size=(1500, 4))
+    start = kmeans_plusplus(points, 12, rng)
+    theirs = sklearn_cluster.KMeans(12, init=start, n_init=1, tol=0).fit(points).cluster_centers_
+    np.testing.assert_allclose(kmeans(points, start), theirs)
+    assert not np.allclose(kmeans(points, start, quick=True), theirs)
 
 
 def test_starting_rows_are_distinct_even_when_rows_repeat():

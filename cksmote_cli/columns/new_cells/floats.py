@@ -10,6 +10,7 @@ import pyarrow as pa
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.arrays import is_text
 from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.new_cells.centres import Centres
 from cksmote_cli.columns.new_cells.long_numbers import ExactInterpolator, needs_exact_arithmetic
 from cksmote_cli.columns.new_cells.protocol import Interpolator, Keys, Steps, Values
 from cksmote_cli.columns.numbers.precision import (
@@ -33,13 +34,13 @@ def make_interpolator(
     special_values: FloatArray,
     sample_values: FloatArray,
     class_rows: dict[int, IntArray],
-    cluster: IntArray | None,
+    centres: Centres | None,
 ) -> Interpolator:
     """Prepare to interpolate the `cells` of the growing classes, which read as `values`.
 
     `special_values` are copied and never interpolated. `sample_values` come from all classes, and
-    show the column's precision. `class_rows` says which cells each class has. Given each row's
-    `cluster`, new rows may also step toward the clusters' centres.
+    show the column's precision. `class_rows` says which cells each class has. Given `centres`,
+    new rows may also step toward the clusters' centres.
     """
     float_type = float_type_of(cells.type)
     special_values = special_values.astype(float_type)
@@ -58,7 +59,7 @@ def make_interpolator(
         few_cells = cells.take(rows[probe_rows(len(rows))])
         if needs_exact_arithmetic(few_cells, decimal_mark, needs_all_digits=decimals is None):
             spelling = _learn_spelling(cells, values, decimal_mark, None)
-            return ExactInterpolator.of(cells, is_usable, cluster, spelling)
+            return ExactInterpolator.of(cells, is_usable, centres, spelling)
         if decimals is not None:  # a wild value may be too large for the grid
             rows = rows[fits_decimals(values[rows], decimals, float_type)]
         if decimals not in spellings:
@@ -67,17 +68,9 @@ def make_interpolator(
         if grid.minimum <= grid.maximum:
             ends[rows] = grid.to_units(values[rows]).clip(grid.minimum, grid.maximum)
             keys[rows] = _keys(ends[rows], decimals)
-    if cluster is not None:
-        ends = np.append(ends, cluster_centres(ends, cluster))
+    if centres is not None:
+        ends = np.append(ends, centres.of_floats(ends))
     return FloatInterpolator(ends, keys, grids, spellings, cells.type)
-
-
-def cluster_centres(values: Values, cluster: IntArray) -> Values:
-    """Return each cluster's mean, which is NaN if none of its rows has a value."""
-    n_values = np.bincount(cluster, ~np.isnan(values))
-    # Dividing before adding keeps the sum from overflowing.
-    means = np.bincount(cluster, np.nan_to_num(values) / n_values.clip(min=1)[cluster])
-    return np.where(n_values > 0, means, np.nan)
 
 
 def _learn_spelling(

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cksmote_cli.array_types import BoolArray, IntArray
+from cksmote_cli.array_types import BoolArray
 from cksmote_cli.arrays import byte_lengths, is_text, text_list
 from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.new_cells.centres import Centres
 from cksmote_cli.columns.new_cells.protocol import Keys, Steps, Values
 from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS, kept_by_floats
 from cksmote_cli.columns.numbers.grammar import parse_number
@@ -66,7 +67,7 @@ class ExactInterpolator:
         cls,
         cells: Array,
         is_usable: BoolArray,
-        cluster: IntArray | None,
+        centres: Centres | None,
         spelling: Spelling,
     ) -> "ExactInterpolator":
         numbers = _exact_numbers(cells, spelling.decimal_mark)
@@ -75,9 +76,9 @@ class ExactInterpolator:
         decimals = max((_decimals(number) for number in numbers if number), default=0)
         units = [int(number.scaleb(decimals, _EXACT)) if number else 0 for number in numbers]
         ends = np.array(units, object)
-        if cluster is not None:
-            centres, has_centre = _exact_cluster_centres(ends, is_usable, cluster)
-            ends, is_usable = np.append(ends, centres), np.append(is_usable, has_centre)
+        if centres is not None:
+            middles, has_centre = centres.of_integers(ends, is_usable)
+            ends, is_usable = np.append(ends, middles), np.append(is_usable, has_centre)
         keys = np.array(list(map(hash, units)), np.int64)
         return cls(ends, is_usable, keys, decimals, cells.type, spelling)
 
@@ -115,17 +116,6 @@ class ExactInterpolator:
         decimals = max(self.decimals, self.spelling.fixed_decimals or 0)
         text = pa.array([f"{number:.{decimals}f}" for number in numbers], pa.string())
         return self.spelling.decorate(text).cast(self.data_type)
-
-
-def _exact_cluster_centres(
-    units: NDArray[np.object_], is_usable: BoolArray, cluster: IntArray
-) -> tuple[NDArray[np.object_], BoolArray]:
-    """Return each cluster's mean in whole units, and whether it has one. Unusable units are 0."""
-    n_usable = np.bincount(cluster, is_usable).astype(np.int64)
-    totals = np.zeros(len(n_usable), object)
-    np.add.at(totals, cluster, units)
-    counts = np.maximum(n_usable, 1).astype(object)
-    return (totals + counts // 2) // counts, n_usable > 0
 
 
 def _exact_numbers(cells: Array, decimal_mark: str) -> list[Decimal | None]:

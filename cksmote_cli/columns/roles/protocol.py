@@ -8,8 +8,10 @@ import pyarrow as pa
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.inference.evidence import Evidence
+from cksmote_cli.columns.new_cells.centres import Centres
 from cksmote_cli.columns.new_cells.fresh_ids import IdFormat, IdRange
 from cksmote_cli.columns.new_cells.protocol import CellMaker, Interpolator
+from cksmote_cli.columns.scaling import ScalingOptions
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class EncoderSample:
 
     cells: pa.RecordBatch
     numbers: FloatArray
-    standardize: bool
+    scaling: ScalingOptions
 
 
 class Features(Protocol):
@@ -36,8 +38,8 @@ class Features(Protocol):
 class SourceRows:
     """The real rows that new rows are made from, and what else making them needs.
 
-    `classes` has each row's class, and `class_rows` each class's rows. `cluster` has each row's
-    cluster, numbered across classes, or is None if no new row heads for a cluster's centre.
+    `classes` has each row's class, and `class_rows` each class's rows. `centres` finds the
+    centres of the clusters, numbered across classes, or is None if no new row heads for one.
     `sample_values` has each number column's values in a sample of all classes, `special_values`
     those of its values that are never interpolated, and `id_ranges` the range of the ids that
     each id column uses in the whole table.
@@ -46,7 +48,7 @@ class SourceRows:
     cells: pa.RecordBatch
     classes: IntArray
     class_rows: dict[int, IntArray]
-    cluster: IntArray | None
+    centres: Centres | None
     sample_values: dict[int, FloatArray]
     special_values: dict[int, FloatArray]
     id_formats: dict[int, IdFormat]

@@ -83,7 +83,7 @@ def _fit_projection(encoder: Encoder, points: FloatArray) -> tuple[Projection, t
     """Return a projection and its axes' titles: two number columns as they are, or else PCA."""
     if len(encoder.number_columns) == encoder.n_features == 2:
         x_title, y_title = (column.name for column in encoder.number_columns)
-        return lambda rows: rows * encoder.scaler.scale + encoder.scaler.mean, (x_title, y_title)
+        return encoder.scaling.restore, (x_title, y_title)
     if points.shape[1] == 1:
         return lambda rows: np.pad(rows, ((0, 0), (0, 1))), ("the only feature", "")
     from sklearn.decomposition import PCA

@@ -86,7 +86,7 @@ def _settings_line(grown: ClassReport) -> Text:
     by_source: dict[str, list[str]] = {"given": [], "auto": []}
     for name, value in grown.settings.items():
         source = "auto" if name in grown.auto else "given"
-        by_source[source].append(f"{name.replace('_', ' ')} {value:.4g}")
+        by_source[source].append(f"{name.replace('_', ' ')} {value:.15g}")
     parts = [f"{source}: {', '.join(values)}" for source, values in by_source.items() if values]
     return as_text("; ".join(parts), "dim")
 

@@ -42,7 +42,7 @@ def test_each_class_grows_at_its_own_precision(cksmote, method, output):
     new = grown(cksmote, method, classes, output)
     for label, cells in new.items():
         assert_within_range(cells, classes[label])
-    assert len(set(new["tiny"])) > 300
+    assert len(set(new["tiny"])) > 10 * len(TINY)
     assert max(map(decimals, new["cents"])) == 2
 
 

@@ -11,9 +11,10 @@ from numpy.testing import assert_array_equal
 
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.new_cells.builder import Builder
+from cksmote_cli.columns.new_cells.centres import Centres
 from cksmote_cli.columns.new_cells.copies import CopiedCells
 from cksmote_cli.columns.new_cells.fingerprints import FingerprintSet
-from cksmote_cli.columns.new_cells.floats import cluster_centres, make_interpolator
+from cksmote_cli.columns.new_cells.floats import make_interpolator
 from cksmote_cli.columns.new_cells.fresh_ids import FreshIds, IdFormat
 from cksmote_cli.columns.new_cells.protocol import Steps
 from cksmote_cli.columns.numbers.notation import Notation
@@ -31,7 +32,7 @@ def interpolator_of(cells, special_values=(), cluster=None):
         special_values=np.array(special_values, float),
         sample_values=values,
         class_rows={0: np.arange(len(cells))},
-        cluster=cluster,
+        centres=None if cluster is None else Centres.plan(cluster, use_medians=False),
     )
 
 
@@ -85,7 +86,9 @@ def test_a_step_toward_a_centre_is_rounded_by_its_offset():
 
 def test_a_centre_is_the_mean_of_the_rows_that_have_a_value():
     values = np.array([1, 3, np.nan, np.nan, 1e308, 1e308])
-    assert_array_equal(cluster_centres(values, np.array([0, 0, 0, 1, 2, 2])), [2, np.nan, 1e308])
+    for use_medians in (False, True):
+        centres = Centres.plan(np.array([0, 0, 0, 1, 2, 2]), use_medians=use_medians)
+        assert_array_equal(centres.of_floats(values), [2, np.nan, 1e308])
 
 
 def test_values_changed_between_the_stages_become_the_cells():
