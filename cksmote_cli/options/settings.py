@@ -122,6 +122,13 @@ class Settings(SamplerOptions):
             raise UsageError("--group and --no-group contradict each other. Give one.")
 
     @property
+    def growth_ratio(self) -> float:
+        """What classes grow to, as a multiple of the largest. `--count` alone grows no other."""
+        if self.ratio is None:
+            return 0.0 if self.counts else 1.0
+        return self.ratio
+
+    @property
     def pinned_roles(self) -> list[tuple[str | int, Role]]:
         """The columns whose role the user has given."""
         return [
