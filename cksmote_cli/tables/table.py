@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 import pyarrow as pa
 
 from cksmote_cli.array_types import IntArray
+from cksmote_cli.columns.declared import DeclaredType
 from cksmote_cli.columns.lookup import argument_for, find_column
 from cksmote_cli.errors import DataError
 
@@ -59,6 +60,8 @@ class Table:
         format: The format of its files, which `Source` sets. None for a table in memory.
         index_columns: The columns that hold a pandas index.
         partition_columns: The columns that come from `key=value` folders.
+        declared_label: The column that the file itself names as the class, if it does.
+        declared_types: What the header of a text file says of its columns.
         largest_piece: In bytes, where the file and not `piece_bytes` decides it.
         description: How the table is stored, for the report.
         notes, warnings: What opening the table has to tell the user.
@@ -72,6 +75,8 @@ class Table:
     format: "TableFormat | None" = None
     index_columns: frozenset[int] = frozenset()
     partition_columns: frozenset[int] = frozenset()
+    declared_label: int | None = None
+    declared_types: dict[int, DeclaredType] = field(default_factory=dict)
     largest_piece: int = 0
     description: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
