@@ -9,11 +9,10 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
-from threadpoolctl import ThreadpoolController
 
 from cksmote_cli import api, frames
 from cksmote_cli.errors import DataError
-from cksmote_cli.execution.executor import Executor
+from cksmote_cli.execution.blas import guest_executor
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.methods import CanopyOptions, KMeansOptions, MethodOptions
 from cksmote_cli.options.roles import ROLE_OPTIONS
@@ -24,7 +23,6 @@ from cksmote_cli.report.build import class_reports, rule_reports, stray_notes
 from cksmote_cli.tables.memory import table_in_memory
 from cksmote_cli.tables.table import unique_names
 
-_THREAD_POOLS = ThreadpoolController()
 # A warning points at the caller of `fit` or `fit_resample`.
 _CALLER_STACK_LEVEL = 3
 
@@ -118,7 +116,7 @@ class _Sampler(BaseEstimator, SamplerOptions):  # type: ignore[misc]
         options = self._options_class.from_values(vars(self))
 
         n_jobs = self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
-        with Executor(n_jobs) as executor, _THREAD_POOLS.limit(limits=1):
+        with guest_executor(n_jobs) as executor:
             plan = api.fit(Dataset.open(table_in_memory(cells), executor), options, settings)
             new_cells, parents = api.make_new_rows(plan)
         for warning in _warnings(plan):

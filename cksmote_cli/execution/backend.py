@@ -32,14 +32,17 @@ class Future(Protocol[Result_co]):
 
 
 def results_in_order(
-    submit: Callable[[Item], Future[Result]], items: Iterable[Item], max_pending: int
+    submit: Callable[[Item], Future[Result]], items: Iterable[Item], max_pending: Callable[[], int]
 ) -> Iterator[Result]:
-    """Submit the items and yield their results in order. `max_pending` bounds the memory."""
+    """Submit the items and yield their results in order.
+
+    `max_pending` bounds the memory. It is asked again for each item, as a cluster's size changes.
+    """
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
             pending.append(submit(item))
-            if len(pending) >= max_pending:
+            while len(pending) >= max_pending():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -1,28 +1,28 @@
-"""Run tasks on a dask.distributed cluster. Nothing else imports Dask."""
+"""Run tasks on a dask.distributed cluster, which others may share and which may grow or shrink."""
 
-import logging
 import os
 import pickle
-import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from cksmote_cli import __version__
-from cksmote_cli.errors import DataError, UsageError
+import cksmote_cli
+from cksmote_cli.errors import DataError
 from cksmote_cli.execution.backend import results_in_order
+from cksmote_cli.execution.blas import one_blas_thread
+from cksmote_cli.execution.dask_connection import connect
 from cksmote_cli.mapper import Item, Result
 from cksmote_cli.redaction import public_address
 from cksmote_cli.tables.location import Location
 
-# How long to wait for the scheduler, and then for its first worker.
-CONNECT_SECONDS = 5
-# How long to go on waiting for a task while the cluster has no worker at all.
-WORKERLESS_SECONDS = 30
+# Dask's own setting for how long a task may wait while the cluster has no worker at all...
+_WORKERLESS_SETTING = "distributed.scheduler.no-workers-timeout"
+# ...and how long to wait without it. An adaptive cluster has to start a machine in this time.
+_WORKERLESS_SECONDS = 120
+# How often to count the workers' threads.
+_POLL_SECONDS = 1
 # More than on local threads, to cover the time that tasks and results spend in transit.
 _PENDING_PER_THREAD = 3
 # Built-ins only, so that it also runs on a worker that lacks the package.
@@ -33,15 +33,22 @@ def _pickled(value: Any) -> bytes:
     return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
 
 
-@cache
-def _limit_blas_threads() -> None:
-    """Limit a worker's BLAS to one thread, since more may add in another order."""
-    threadpool_limits(1)
+def _run_on_worker(version: str, task: Callable[[Any], Any], item: bytes) -> bytes:
+    if version != cksmote_cli.__version__:  # this worker joined after the others were checked
+        raise _version_error("A worker", f"cksmote {cksmote_cli.__version__}", version)
+    with one_blas_thread():
+        return _pickled(task(pickle.loads(item)))
 
 
-def _run_on_worker(task: Callable[[Any], Any], item: bytes) -> bytes:
-    _limit_blas_threads()
-    return _pickled(task(pickle.loads(item)))
+def _version_error(worker: str, installed: str, needed: str) -> DataError:
+    return DataError(f"{worker} has {installed}. Install version {needed} on every worker.")
+
+
+def _workerless_seconds() -> float:
+    import dask
+    from dask.utils import parse_timedelta
+
+    return float(parse_timedelta(dask.config.get(_WORKERLESS_SETTING, None) or _WORKERLESS_SECONDS))
 
 
 def _is_visible(location: Location) -> bool:
@@ -62,52 +69,45 @@ class _Future:
         return self.cluster.wait_for(self.future)
 
     def cancel(self) -> None:
-        self.future.cancel()
+        # A pass that an error cut short may be cleaned up after the client has closed.
+        if self.future.client.status == "running":
+            self.future.cancel()
 
 
 class DaskCluster:
     """A `Backend`. Tasks and results travel as pickles, which Dask does not search for tasks."""
 
     def __init__(self, address: str) -> None:
-        try:
-            import dask
-            from distributed import Client
-        except ImportError:
-            raise UsageError(
-                '--scheduler needs the cluster extra: pip install ".[cluster]".'
-            ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize})
+        self._client = connect(address)
         self._address = public_address(address)
+        self._n_threads = 0
+        self._counted_at = float("-inf")
         try:
-            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, RuntimeError):
-            raise DataError(
-                f"No Dask scheduler answers at {self._address}. "
-                "Check --scheduler and that it is running."
-            ) from None
-        try:
-            self._check_workers()
-            self._n_threads: int = sum(self._client.nthreads().values())
+            # An adaptive cluster starts a worker only for a queued task, and keeps one for as
+            # long as it holds a result.
+            self._first_task = self._submit(bytes, _pickled(None))
+            self.wait_for(self._first_task)
+            self._check_versions()
         except BaseException:
             self._client.close()
             raise
 
-    def _check_workers(self) -> None:
-        """Raise `DataError` unless there are workers, and all have this version."""
-        try:
-            self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except TimeoutError:
-            raise DataError(
-                f"The scheduler at {self._address} has no workers. Start some."
-            ) from None
+    def _check_versions(self) -> None:
+        """Raise `DataError` unless all the workers have this version."""
         for worker, version in self._client.run(eval, _VERSION_QUERY, on_error="return").items():
-            if version != __version__:
+            if version != cksmote_cli.__version__:
                 installed = f"cksmote {version}" if isinstance(version, str) else "no cksmote"
-                raise DataError(
-                    f"Worker {worker} has {installed}. "
-                    f"Install version {__version__} on every worker."
-                )
+                raise _version_error(f"Worker {worker}", installed, cksmote_cli.__version__)
+
+    def _count_threads(self) -> int:
+        """Return how many threads the workers have, or had a moment ago."""
+        if time.monotonic() - self._counted_at >= _POLL_SECONDS:
+            try:
+                self._n_threads = sum(self._client.nthreads().values())
+            except (OSError, AttributeError) as error:  # a closed client has no `scheduler`
+                raise self._lost_error() from error
+            self._counted_at = time.monotonic()
+        return self._n_threads
 
     def map(
         self, task: Callable[[Item], Result], items: Iterable[Item], item_bytes: int
@@ -116,9 +116,13 @@ class DaskCluster:
         shared_task = self._submit(pickle.loads, _pickled(task))
 
         def submit(item: Item) -> _Future:
-            return _Future(self, self._submit(_run_on_worker, shared_task, _pickled(item)))
+            arguments = cksmote_cli.__version__, shared_task, _pickled(item)
+            return _Future(self, self._submit(_run_on_worker, *arguments))
 
-        return results_in_order(submit, items, _PENDING_PER_THREAD * self._n_threads)
+        def max_pending() -> int:
+            return _PENDING_PER_THREAD * max(self._count_threads(), 1)
+
+        return results_in_order(submit, items, max_pending)
 
     def _submit(self, *call: Any) -> Any:
         try:
@@ -127,25 +131,37 @@ class DaskCluster:
             raise self._lost_error() from error
 
     def wait_for(self, future: Any) -> Any:
-        """Return a future's result, for as long as the cluster has a worker to make it."""
+        """Return a future's result, unless the cluster stays without a worker for too long."""
         from distributed import KilledWorker
+        from distributed.scheduler import NoWorkerError
 
+        patience, last_had_worker = _workerless_seconds(), time.monotonic()
         while True:
             try:
-                pickled = future.result(timeout=WORKERLESS_SECONDS)
+                # This waits without fetching, which can take longer for a large result.
+                future.exception(timeout=min(_POLL_SECONDS, patience))
+                return pickle.loads(future.result(timeout=_WORKERLESS_SECONDS))
             except TimeoutError:
-                if not self._client.nthreads():
-                    raise DataError(
-                        f"The scheduler at {self._address} has no workers left."
-                    ) from None
+                if future.status == "error":
+                    raise  # the task's own, such as that of a store
+                if self._count_threads():
+                    last_had_worker = time.monotonic()
+                elif time.monotonic() - last_had_worker >= patience:
+                    raise self._workerless_error(patience) from None
+            except NoWorkerError as error:
+                raise self._workerless_error(error.timeout) from None
             except KilledWorker:
                 raise DataError(
                     "Workers keep dying on one part of the table. Give them more memory."
                 ) from None
             except (CancelledError, ConnectionError) as error:
                 raise self._lost_error() from error
-            else:
-                return pickle.loads(pickled)
+
+    def _workerless_error(self, seconds: float) -> DataError:
+        return DataError(
+            f"The scheduler at {self._address} has had no workers for {seconds:g} s. "
+            f"Start some, or raise {_WORKERLESS_SETTING} in Dask's configuration."
+        )
 
     def _lost_error(self) -> DataError:
         return DataError(f"The scheduler at {self._address} was lost during the run.")

@@ -24,18 +24,22 @@ def available_cpus() -> int:
 
 
 class Executor:
-    """Runs tasks on `jobs` threads. A `cluster` takes over those that read or write the table."""
+    """Runs tasks on `jobs` threads. A `cluster` takes over those that read or write the table.
+
+    Each thread calls `initializer` when it starts.
+    """
 
     def __init__(
         self,
         jobs: int | None = None,
         watcher: Watcher | None = None,
         cluster: Backend | None = None,
+        initializer: Callable[[], object] | None = None,
     ) -> None:
         self.jobs = jobs or available_cpus()
         self.is_remote = cluster is not None
         self._watcher = watcher
-        self._threads = Threads(self.jobs)
+        self._threads = Threads(self.jobs, initializer)
         self._table_backend: Backend = cluster or self._threads
 
     def map(

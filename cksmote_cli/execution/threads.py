@@ -18,9 +18,11 @@ _MIN_PENDING = 2
 class Threads:
     """A `Backend`. With one thread, tasks run in the caller's own."""
 
-    def __init__(self, n_threads: int) -> None:
+    def __init__(self, n_threads: int, initializer: Callable[[], object] | None = None) -> None:
         self._n_threads = n_threads
-        self._pool = ThreadPoolExecutor(n_threads, thread_name_prefix="cksmote")
+        self._pool = ThreadPoolExecutor(
+            n_threads, thread_name_prefix="cksmote", initializer=initializer
+        )
 
     def map(
         self, task: Callable[[Item], Result], items: Iterable[Item], item_bytes: int
@@ -30,7 +32,9 @@ class Threads:
         n_useful = _PENDING_PER_THREAD * self._n_threads + 1
         n_affordable = self._n_threads * _PENDING_BYTES_PER_THREAD // max(item_bytes, 1)
         max_pending = max(min(n_useful, n_affordable), _MIN_PENDING)
-        return results_in_order(lambda item: self._pool.submit(task, item), items, max_pending)
+        return results_in_order(
+            lambda item: self._pool.submit(task, item), items, lambda: max_pending
+        )
 
     def check_reachable(self, location: Location) -> None:
         """Do nothing: threads see whatever this process sees."""

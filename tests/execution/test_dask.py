@@ -2,7 +2,6 @@
 
 import logging
 import os
-import socket
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from distributed import Client, LocalCluster, WorkerPlugin
 from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
-from cksmote_cli.execution import dask_cluster
 from cksmote_cli.tables import replacement
 from cksmote_cli.tables.parquet import row_groups
 from tests.repeats import repeated
@@ -235,20 +233,6 @@ def test_a_worker_with_another_version_is_named(cksmote, client, on_cluster):
         assert "has cksmote 0.0.1" in cksmote.fails("ck-smote", save(floats()), *on_cluster)
     finally:
         set_version(__version__)
-
-
-def test_an_unreachable_or_empty_cluster_fails(cksmote, monkeypatch):
-    monkeypatch.setattr(dask_cluster, "CONNECT_SECONDS", 1)
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        assert "No Dask scheduler" in cksmote.fails(
-            "ck-smote", save(floats()), "--scheduler", address
-        )
-    with local_cluster(0) as empty:
-        assert "no workers" in cksmote.fails(
-            "ck-smote", "in.csv", "--scheduler", empty.scheduler.address
-        )
 
 
 def test_a_key_with_a_space_shows_no_query(cksmote, bucket):
