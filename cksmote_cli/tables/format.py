@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, Protocol, TypeVar
 import pyarrow as pa
 
 from cksmote_cli.array_types import BoolArray
-from cksmote_cli.arrow_types import Field
+from cksmote_cli.arrow_types import Array, Field
 from cksmote_cli.mapper import Mapper
 from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.tables.compression import Compression
@@ -32,11 +32,12 @@ class OutputSpec:
     """What an output will hold.
 
     Attributes:
-        schema: The table's own columns.
+        schema: The table's own columns, without those that are dropped.
         source: The input that the rows come from, whose style a writer may follow.
         added_fields: Columns that follow the table's own.
         n_rows: The number of rows in the whole output.
         distinct_columns: The columns whose values seldom repeat.
+        dropped_columns: The columns of `source` that are left out, by their position in it.
     """
 
     schema: pa.Schema
@@ -44,6 +45,7 @@ class OutputSpec:
     added_fields: tuple[Field, ...] = ()
     n_rows: int = 0
     distinct_columns: frozenset[int] = frozenset()
+    dropped_columns: frozenset[int] = frozenset()
 
     @property
     def full_schema(self) -> pa.Schema:
@@ -61,14 +63,14 @@ class OriginalRows:
     Attributes:
         read: Returns the piece's parsed rows, from the cache if they are there.
         is_wanted: Which rows go, or None if all do.
-        added_cells: The text of each added field, which is the same in all these rows.
+        added_cells: For each added field, one text for all these rows, or a cell for each.
         with_other_lines: Whether lines that are not data, such as blank ones, go too.
     """
 
     piece: Piece
     read: Callable[[], Rows]
     is_wanted: BoolArray | None
-    added_cells: tuple[str, ...]
+    added_cells: tuple[str | Array, ...]
     with_other_lines: bool
 
 

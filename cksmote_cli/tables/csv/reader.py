@@ -27,8 +27,9 @@ _LINE_END_NAMES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 
 
 class RowEnd(NamedTuple):
-    """The byte at which a row above the data takes the cells of added columns."""
+    """The byte at which a row above the data takes added cells, and that at which it starts."""
 
+    row_start: int
     offset: int
     lacks_last_cell: bool
     is_header: bool
@@ -128,7 +129,8 @@ def _row_ends(head: Head, dialect: Dialect, preamble: Preamble) -> Iterator[RowE
         line = head.lines[row.stop_line - 1]
         cells = line.rstrip("\r\n" + (dialect.separator if is_long else ""))
         offset = head.offsets[row.stop_line] - len(dialect.encode(line[len(cells) :]))
-        yield RowEnd(offset, lacks_last_cell=is_short, is_header=row is preamble.header)
+        start = head.offsets[row.first_line]
+        yield RowEnd(start, offset, lacks_last_cell=is_short, is_header=row is preamble.header)
 
 
 def _describe(dialect: Dialect, preamble: Preamble, head: Head) -> dict[str, str]:

@@ -50,7 +50,7 @@ class Quotes:
         return np.asarray(positions[~inside])
 
 
-def _runs(positions: IntArray) -> tuple[IntArray, IntArray]:
+def runs(positions: IntArray) -> tuple[IntArray, IntArray]:
     """Return the starts and stops of the runs of consecutive positions."""
     # Padding each end with a position two away makes it the end of a run.
     starts = positions[np.diff(positions, prepend=-2) > 1]
@@ -60,7 +60,7 @@ def _runs(positions: IntArray) -> tuple[IntArray, IntArray]:
 
 def _odd_runs(positions: IntArray) -> tuple[IntArray, IntArray]:
     """Return the starts and stops of the odd-length runs of consecutive positions."""
-    starts, stops = _runs(positions)
+    starts, stops = runs(positions)
     is_odd = (stops - starts) % 2 == 1
     return starts[is_odd], stops[is_odd]
 
@@ -180,7 +180,7 @@ def without_padding(utf8: bytes, dialect: Dialect) -> bytes:
         is_kept[quotes.outside(pads)] = False
         return units[is_kept].tobytes()
     blanks = quotes.outside(np.flatnonzero((units == _SPACE) | (units == _TAB)))
-    starts, stops = _runs(blanks)
+    starts, stops = runs(blanks)
     # A run between two cells becomes one space, and a run at either end of a line nothing.
     framed = np.pad(units, 1, constant_values=_LF)
     before, after = framed[starts], framed[stops + 1]

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cksmote_cli.arrays import is_foreign, is_nested, text_bytes, uuid_text
+from cksmote_cli.arrays import is_foreign, is_nested, text_bytes, text_list, uuid_text
 from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.values import factorize
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 from cksmote_cli.tables.compression import Bytes
@@ -47,6 +48,22 @@ def appended_cells(cells: Sequence[str | None], dialect: Dialect) -> bytes:
     """Return the bytes that add `cells` to the end of a record: each after a separator."""
     spelled = _with_quotes(pa.array(cells, pa.string()), dialect, bare_values=None)
     return _encode("".join(f"{dialect.separator}{cell}" for cell in spelled.to_pylist()), dialect)
+
+
+def appended_by_row(cells: Sequence[Array | str | None], dialect: Dialect) -> Array:
+    """Return what `appended_cells` does for each row, where some `cells` have a value per row."""
+    n_rows = next(len(cell) for cell in cells if isinstance(cell, pa.Array))
+    columns = [
+        cell if isinstance(cell, pa.Array) else pa.repeat(pa.scalar(cell, pa.string()), n_rows)
+        for cell in cells
+    ]
+    spelled = [_with_quotes(_as_text(column, ""), dialect, bare_values=None) for column in columns]
+    text = _join(["", *spelled], dialect.separator)
+    if dialect.encoding == "utf-8":
+        return text.cast(pa.binary())
+    codes, distinct = factorize(text)
+    encoded = [_encode(each, dialect) for each in text_list(distinct)]
+    return pa.array(encoded, pa.binary()).take(codes)
 
 
 def _join(parts: Sequence[Array | str], separator: str) -> Array:
