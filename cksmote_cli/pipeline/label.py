@@ -32,10 +32,12 @@ class NoObviousLabel:
 
 
 def choose_label(dataset: Dataset, settings: Settings) -> Label | NoObviousLabel:
-    """Return the given label, else the one named like a label, else the only one that could be."""
+    """Return the given or declared label, else one named like it, else the only possible one."""
     table = dataset.table
     if settings.label is not None:
         named = [table.column_index(settings.label, "--label")]
+    elif table.declared_label is not None:
+        named = [table.declared_label]
     else:
         named = named_like_label(table.schema.names)
     if len(named) == 1:
