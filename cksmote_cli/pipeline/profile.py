@@ -90,4 +90,5 @@ def _table_hints(
         unnamed=table.index_columns | unnamed,
         decided={index: role for index, role in decided.items() if index not in pinned},
         pinned=pinned,
+        declared=table.declared_types,
     )

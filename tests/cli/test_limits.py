@@ -64,7 +64,8 @@ def test_a_number_at_its_limit_works(cksmote, flag, value, preset):
     ],
 )
 def test_a_number_at_its_limit_that_the_table_cannot_meet_is_named(cksmote, flag, value):
-    assert "--" in cksmote.fails(COMMANDS[flag], save(floats()), flag, value)
+    # By default, clusters of one row would be merged until they can make rows.
+    assert "--" in cksmote.fails(COMMANDS[flag], save(floats()), flag, value, "--preset", "paper")
 
 
 @pytest.mark.parametrize(

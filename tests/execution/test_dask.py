@@ -189,7 +189,16 @@ def test_a_file_in_a_store_is_whole_or_absent(cksmote, bucket):
         "in.csv.gz": read("in.csv.gz"),
         "out.csv": cksmote.ok("ck-smote", "in.csv.gz").out,
     }
-    cksmote.fails("ck-smote", bucket.uri("in.csv.gz"), "-o", bucket.uri("out.csv"), "--t2", 1e-9)
+    cksmote.fails(
+        "ck-smote",
+        bucket.uri("in.csv.gz"),
+        "-o",
+        bucket.uri("out.csv"),
+        "--t2",
+        1e-9,
+        "--preset",
+        "paper",
+    )
     cksmote.fails("ck-smote", bucket.uri("out.csv"), "-o", bucket.uri("out.csv"), code=2)
     assert bucket.contents() == before
 

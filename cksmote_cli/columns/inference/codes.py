@@ -4,6 +4,7 @@ import pyarrow.compute as pc
 
 from cksmote_cli.arrays import text_list
 from cksmote_cli.columns import names
+from cksmote_cli.columns.declared import DeclaredType
 from cksmote_cli.columns.inference.evidence import Evidence
 from cksmote_cli.columns.numbers.notation import matches, tidy
 
@@ -29,7 +30,9 @@ def holds_codes(column: Evidence) -> bool:
         return True
     if has_lettered_codes(column):
         return True
-    is_typed_as_text = column.is_text and not column.hints.untyped
+    is_typed_as_text = column.is_text and (
+        not column.hints.untyped or column.declared_type is DeclaredType.TEXT
+    )
     return column.is_whole and (is_typed_as_text or (has_code_name and name.endswith("key")))
 
 

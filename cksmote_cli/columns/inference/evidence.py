@@ -13,6 +13,7 @@ from cksmote_cli.arrays import is_empty_text, is_text, text_list
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns import names
 from cksmote_cli.columns.date_formats import SMALLEST_NUMERIC_DATE, DateFormat, find_date_format
+from cksmote_cli.columns.declared import DeclaredType
 from cksmote_cli.columns.numbers.grammar import parse_number
 from cksmote_cli.columns.numbers.notation import Notation, matches, tidy
 from cksmote_cli.columns.values import EXACT_INTEGERS, class_key, factorize, level_key, spellings
@@ -35,6 +36,7 @@ class TableHints:
     `positions` are the sample's row numbers in the table. `untyped` says that every cell is text,
     as in a CSV file. `unnamed` are the columns without a name, and those of a pandas index.
     `pinned` has the roles that the user gave, and `decided` other known roles with their reasons.
+    `declared` has the types that the header of a text file gives.
     """
 
     positions: IntArray
@@ -43,6 +45,7 @@ class TableHints:
     unnamed: frozenset[int] = frozenset()
     decided: dict[int, tuple[Role, str]] = field(default_factory=dict)
     pinned: dict[int, Role] = field(default_factory=dict)
+    declared: dict[int, DeclaredType] = field(default_factory=dict)
 
 
 def are_nearly_whole(numbers: NDArray[np.float64]) -> bool:
@@ -64,6 +67,7 @@ class Evidence:
         self.index = index
         self.name = name
         self.hints = hints
+        self.declared_type = hints.declared.get(index)
         self.cells: Array = cells.cast(pa.string()) if is_text(cells.type) else cells
         self.is_text = is_text(cells.type)
         self.reading = notation.read(cells) if notation else None

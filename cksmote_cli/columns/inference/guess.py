@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from cksmote_cli.arrays import is_nested, is_numeric, is_text, text_bytes
 from cksmote_cli.columns import names
+from cksmote_cli.columns.declared import DeclaredType
 from cksmote_cli.columns.inference import codes, ids
 from cksmote_cli.columns.inference.dates import holds_dates
 from cksmote_cli.columns.inference.evidence import MAX_LEVELS, Evidence
@@ -31,6 +32,7 @@ def guess_role(column: Evidence) -> Guess:
         _typed_uuid,
         _typed_date,
         _binary,
+        _declared,
         _weights,
         _lookalike_codes,
         _constant,
@@ -70,6 +72,16 @@ def _binary(column: Evidence) -> Guess | None:
     return Role.CARRY, "binary"
 
 
+def _declared(column: Evidence) -> Guess | None:
+    if column.declared_type is DeclaredType.UNUSED:
+        return Role.CARRY, "not a declared input"
+    if column.declared_type is DeclaredType.DATE:
+        return Role.CARRY, "date or time"
+    if column.declared_type is DeclaredType.NOMINAL:
+        return _constant(column) or _by_number_of_levels(column)
+    return None
+
+
 def _weights(column: Evidence) -> Guess | None:
     return (Role.CARRY, "sample weights") if column.holds_weights else None
 
@@ -103,6 +115,8 @@ def _id(column: Evidence) -> Guess | None:
     if not ids.has_id_cells(column):
         return None
     if reason := ids.why_id(column):
+        if column.declared_type is DeclaredType.BOUNDED_NUMBER:
+            return Role.CARRY, "id with a declared range"  # fresh ids would lie outside it
         return Role.ID, reason
     if ids.has_id_name(column) and column.n_values > 2:
         return Role.CARRY, "id or code that repeats"
