@@ -115,6 +115,7 @@ class NewRows:
             parent=np.where(is_past_half, partner_row, seed_row),
             far_end=np.where(is_past_half, seed_row, partner_row),
             fraction=np.minimum(recipe.gap, 1 - recipe.gap),
+            rounding_offset=recipe.rounding_offset,
             first_new_row=block.offset + block.start,
         )
 

@@ -143,3 +143,12 @@ def test_repeats_are_counted_exactly(cksmote, method):
     report = cksmote.report(method, save(table), "-l", "churn", "-o", "out.csv")
     rows = [tuple(row) for row in load("out.csv").drop(columns="customer_id").to_numpy()]
     assert 0 < report["classes"][1]["repeats"] == sum(row in rows[:200] for row in rows[200:])
+
+
+def test_short_steps_among_small_whole_numbers_do_not_round_back_to_copies(cksmote, method):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 12, (1500, 8))).add_prefix("n")
+    table["label"] = ["rare"] * 300 + ["common"] * 1200
+    rare = cksmote.report(method, save(table), "-o", "out.csv")["classes"][1]
+    # Rounding to nearest would repeat over 60% of the rows.
+    assert rare["repeats"] < 0.35 * 900

@@ -1,7 +1,7 @@
 """Build new rows in two stages: interpolate the numbers, then make the cells of every column."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
@@ -11,6 +11,11 @@ from cksmote_cli.array_types import BoolArray
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.fingerprints import FingerprintSet, column_multiplier
 from cksmote_cli.columns.new_cells.protocol import CellMaker, Interpolator, Keys, Steps, Values
+
+# From one number column to the next, a row's rounding offset turns by this much (the golden ratio)
+# within [0, 1). With one offset for all columns, the same rows would round back to their parent in
+# each, and repeat it.
+_OFFSET_TURN = 0.6180339887498949
 
 
 @dataclass(frozen=True)
@@ -55,9 +60,11 @@ class Builder:
     def interpolate(self, steps: Steps) -> dict[int, Values]:
         """Return the new values of each number column. NaN stands for the parent's cell."""
         values = {}
-        for index, interpolator in self.interpolators.items():
+        for position, (index, interpolator) in enumerate(self.interpolators.items()):
+            offset = steps.rounding_offset + position * _OFFSET_TURN % 1
+            offset -= offset >= 1
             values[index] = _pooled_values(len(steps.parent))
-            values[index][:] = interpolator.interpolate(steps)
+            values[index][:] = interpolator.interpolate(replace(steps, rounding_offset=offset))
         return values
 
     def to_cells(self, steps: Steps, values: Mapping[int, Values]) -> tuple[pa.RecordBatch, int]:

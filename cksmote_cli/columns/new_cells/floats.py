@@ -164,7 +164,7 @@ class FloatInterpolator:
         if grid.decimals is None:
             units[np.isinf(units)] = np.nan  # the two ends are too far apart for a float
         else:
-            units += 0.5 if steps.rounding_offset is None else steps.rounding_offset
+            units += steps.rounding_offset
             np.floor(units, out=units)
         # Rounding errors could carry a value past an end.
         units.clip(grid.minimum, grid.maximum, out=units)

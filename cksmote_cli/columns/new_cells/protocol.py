@@ -19,9 +19,9 @@ Values: TypeAlias = NDArray[np.float64]
 class Steps:
     """New rows of one class, each `fraction` of the way from its `parent` to its `far_end`.
 
-    A far end is a real row or, counting on from the last row, a cluster's centre. A centre is off
-    the column's grid, so rounding to nearest would favour common values. Steps toward centres
-    therefore have a uniform `rounding_offset`, with which values are rounded at random.
+    A far end is a real row or, counting on from the last row, a cluster's centre. Values are
+    rounded at random, by adding the uniform `rounding_offset` and rounding down. Rounding to
+    nearest would undo most short steps in a column of small whole numbers.
     `first_new_row` is the number of the first of these rows among all new rows.
     """
 
@@ -29,7 +29,7 @@ class Steps:
     parent: IntArray
     far_end: IntArray
     fraction: FloatArray
-    rounding_offset: FloatArray | None = None
+    rounding_offset: FloatArray
     first_new_row: int = 0
 
 

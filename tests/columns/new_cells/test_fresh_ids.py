@@ -27,7 +27,7 @@ def two_fresh_ids(cells, first_new_row=0):
         n_new_rows=first_new_row + 2,
     )
     rows = np.zeros(2, int)
-    fresh = ids.make(Steps(0, rows, rows, np.zeros(2), first_new_row=first_new_row))
+    fresh = ids.make(Steps(0, rows, rows, np.zeros(2), np.zeros(2), first_new_row=first_new_row))
     assert fresh.type == cells.type
     return fresh.to_pylist()
 

@@ -44,6 +44,8 @@ def builder_of(cells, **options):
 def steps_of(*rows, rounding_offset=None):
     """Return the steps for some (parent, far end, fraction)."""
     parent, far_end, fraction = map(np.array, zip(*rows, strict=True))
+    if rounding_offset is None:
+        rounding_offset = np.full(len(parent), 0.5)
     return Steps(0, parent, far_end, fraction, rounding_offset)
 
 
