@@ -9,15 +9,9 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
-from cksmote_cli import CKSMOTE, KMeansSMOTE
 from tests.samples import floats, load, mixed, save
 
 pytestmark = pytest.mark.filterwarnings("ignore:These columns were taken for ids")
-
-
-@pytest.fixture
-def sampler(method):
-    return {"kmeans-smote": KMeansSMOTE, "ck-smote": CKSMOTE}[method]
 
 
 def test_a_sampler_makes_the_commands_rows(cksmote, method, sampler):
@@ -138,6 +132,6 @@ def documented(sampler, section):
 def test_the_docstring_describes_exactly_the_parameters_and_attributes(sampler):
     table = floats()
     fitted = sampler().fit(table.iloc[:, :3], table.label)
-    attributes = [name for name in vars(fitted) if name.endswith("_")]
+    attributes = [name for name in dir(fitted) if re.fullmatch(r"[a-z]\w*_", name)]
     assert documented(sampler, "Parameters") == sorted(fitted.get_params())
     assert documented(sampler, "Attributes") == sorted(attributes)

@@ -1,27 +1,32 @@
-"""The two methods as scikit-learn style samplers. They run the same passes as the commands."""
+"""The sampler classes: their parameters, their attributes, and the steps of a fit."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
-from cksmote_cli import api, frames
-from cksmote_cli.errors import DataError
+from cksmote_cli import api
+from cksmote_cli.errors import CksmoteError
+from cksmote_cli.estimators import parameters
+from cksmote_cli.estimators.provenance import Provenance
 from cksmote_cli.execution.blas import guest_executor
+from cksmote_cli.frames.container import Resampling
+from cksmote_cli.frames.inputs import Inputs
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.methods import CanopyOptions, KMeansOptions, MethodOptions
-from cksmote_cli.options.roles import ROLE_OPTIONS
-from cksmote_cli.options.settings import SamplerOptions, Settings
+from cksmote_cli.options.roles import Role
+from cksmote_cli.options.settings import SamplerOptions
 from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.report.build import class_reports, rule_reports, stray_notes
 from cksmote_cli.tables.memory import table_in_memory
-from cksmote_cli.tables.table import unique_names
 
 # A warning points at the caller of `fit` or `fit_resample`.
 _CALLER_STACK_LEVEL = 3
@@ -31,6 +36,8 @@ _SHARED_DOCUMENTATION = """\
         Grow each class to this multiple of the largest. None means 1, unless `counts` is given.
     counts : mapping of class to int, default=None
         The final size of some classes. Without `ratio`, no other class grows.
+    sampling_strategy : float, dict, str or callable, default="auto"
+        imbalanced-learn's way to give `ratio` or `counts`, which "auto" leaves to them.
     preset : {"paper"}, default=None
         Run the published algorithm, without safeguards.
     scale : bool, default=None
@@ -48,7 +55,7 @@ _SHARED_DOCUMENTATION = """\
         is not a plain word goes in backticks, as does the position of an array's column.
     no_rules : bool, default=False
         Do not search X for rules.
-    random_state : int, RandomState or None, default=0
+    random_state : int, RandomState, Generator or None, default=0
         The same integer gives the same rows, and the same as the command's `--seed`.
     n_jobs : int, default=None
         The number of threads. None or -1 means all the CPUs available.
@@ -57,6 +64,14 @@ _SHARED_DOCUMENTATION = """\
     ----------
     n_features_in_ : int
         The number of columns of X.
+    feature_names_in_ : ndarray of str
+        The names of the columns of X, if they are all strings.
+    sampling_strategy_ : dict of class to int
+        The number of new rows of each class that grew.
+    sample_indices_ : ndarray of int
+        For each row of the result, its position in X, or that of its parent if it is new.
+    provenance_ : DataFrame
+        Each new row's position, class, seed row, partner row, cluster and gap.
     roles_ : dict of column to str
         The role of each column: "number", "category", "id" or "carry".
     rules_ : list of str
@@ -67,12 +82,15 @@ _SHARED_DOCUMENTATION = """\
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Sampler(BaseEstimator, SamplerOptions):  # type: ignore[misc]
+class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ignore[misc]
     """The parameters are the fields of the options that a subclass inherits."""
 
     _options_class: ClassVar[type[MethodOptions]]
+    # imbalanced-learn's ensembles read this.
+    _sampling_type: ClassVar[str] = "over-sampling"
 
-    random_state: int | np.random.RandomState | None = 0
+    sampling_strategy: Any = "auto"
+    random_state: int | np.random.RandomState | np.random.Generator | None = 0
     n_jobs: int | None = None
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
@@ -80,9 +98,21 @@ class _Sampler(BaseEstimator, SamplerOptions):  # type: ignore[misc]
         if "_options_class" in vars(cls) and cls.__doc__:
             cls.__doc__ = f"{cls.__doc__.rstrip()}\n{_SHARED_DOCUMENTATION}"
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "sampler"
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    @property
+    def provenance_(self) -> pd.DataFrame:
+        check_is_fitted(self)
+        return self._provenance.table()
+
     def fit(self, X: Any, y: Any) -> Self:
         """Run `fit_resample` for its attributes alone, and return the sampler."""
-        self._resample(X, y)
+        self._fit(X, y)
         return self
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
@@ -90,9 +120,9 @@ class _Sampler(BaseEstimator, SamplerOptions):  # type: ignore[misc]
 
         Parameters
         ----------
-        X : DataFrame or array of shape (n_rows, n_columns)
-            The features, of any types. Cells may be missing.
-        y : Series or array of shape (n_rows,)
+        X : data frame or array of shape (n_rows, n_columns)
+            The features, of any types, from NumPy, pandas, polars or Arrow. Cells may be missing.
+        y : series or array of shape (n_rows,)
             The classes. A row whose class is missing passes through and takes no part.
 
         Returns
@@ -100,56 +130,53 @@ class _Sampler(BaseEstimator, SamplerOptions):  # type: ignore[misc]
         X_resampled, y_resampled
             The given rows and then the new ones, in the same containers and dtypes.
         """
-        return self._resample(X, y)
+        inputs, resampling = self._fit(X, y)
+        return inputs.resampled(resampling)
 
-    def _resample(self, X: Any, y: Any) -> tuple[Any, Any]:
-        frame, labels = frames.as_frame(X), frames.as_series(y)
-        if len(frame) != len(labels):
-            raise DataError(f"X has {len(frame):,} rows and y has {len(labels):,}.")
-        features = [column for _, column in frame.items()]
-        label_cells, class_names = frames.as_class_names(labels)
-        cells = pa.record_batch(
-            [*map(frames.to_arrow, features), label_cells],
-            names=unique_names([*map(str, frame.columns), "y"]),
-        )
-        settings = self._settings(list(frame.columns), class_names)
-        options = self._options_class.from_values(vars(self))
-
-        n_jobs = self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
-        with guest_executor(n_jobs) as executor:
-            plan = api.fit(Dataset.open(table_in_memory(cells), executor), options, settings)
-            new_cells, parents = api.make_new_rows(plan)
+    def _fit(self, X: Any, y: Any) -> tuple[Inputs, Resampling]:
+        """Make the new cells, set the attributes, and raise the warnings."""
+        given, method = self.get_params(deep=False), self._options_class
+        try:
+            inputs = Inputs.of(X, y)
+            settings = parameters.settings_of(given, inputs, y)
+            options = parameters.method_options_of(given, method)
+            with guest_executor(parameters.n_threads_of(self.n_jobs)) as executor:
+                dataset = Dataset.open(table_in_memory(inputs.cells()), executor)
+                plan = api.fit(dataset, options, settings)
+                new_rows = NewRows.of(plan, plan.assignment.rows.cells)
+                resampling = _resampling(plan, new_rows)
+        except CksmoteError as error:
+            error.args = (parameters.in_python_words(str(error), given, method),)
+            raise
         for warning in _warnings(plan):
-            warnings.warn(warning, stacklevel=_CALLER_STACK_LEVEL)
+            message = parameters.in_python_words(warning, given, method)
+            warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
+        self._describe_columns(inputs.X.names, plan)
+        self._describe_rows(inputs, plan, new_rows, resampling)
+        return inputs, resampling
 
-        roles = [column.role for column in plan.prepared.profile.columns]
-        self.n_features_in_ = len(features)
-        self.roles_ = dict(zip(frame.columns, map(str, roles[:-1]), strict=True))
-        rules = rule_reports(plan.prepared.rules.rules, cells.schema.names)
+    def _describe_columns(self, names: list[Any], plan: SamplingPlan) -> None:
+        prepared = plan.prepared
+        self.n_features_in_ = len(names)
+        if all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        roles = [str(column.role) for column in prepared.profile.columns[:-1]]
+        self.roles_ = dict(zip(names, roles, strict=True))
+        rules = rule_reports(prepared.rules.rules, prepared.dataset.table.schema.names)
         self.rules_ = [rule.description for rule in rules]
-        self.report_ = class_reports(plan)
-        *new_features, new_labels = (
-            frames.extended(column, new, role, parents)
-            for column, new, role in zip([*features, labels], new_cells.columns, roles, strict=True)
-        )
-        return frames.like(X, pd.concat(new_features, axis=1)), frames.like(
-            y, new_labels.to_frame()
-        )
 
-    def _settings(self, columns: list[Any], class_names: dict[Any, str]) -> Settings:
-        """Return the parameters as the pipeline takes them, with the label as the last column."""
-        values = {each.name: getattr(self, each.name) for each in SamplerOptions.declared()}
-        for name in ROLE_OPTIONS.values():
-            values[name] = frames.column_positions(columns, values[name])
-        values["counts"] = {
-            class_names.get(label, str(label)): count
-            for label, count in (self.counts or {}).items()
-        }
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31)
-        values.update(seed=int(seed), label=len(columns), exact_labels=True)
-        return replace(Settings.from_values(values), labels_as_given=True)
+    def _describe_rows(
+        self, inputs: Inputs, plan: SamplingPlan, new_rows: NewRows, resampling: Resampling
+    ) -> None:
+        labels = {name: label for label, name in inputs.class_names.items()}
+        classes = {labels[growing.name]: growing for growing in new_rows.classes.values()}
+        n_new_rows = plan.n_new_rows[list(new_rows.classes)].tolist()
+        self.sampling_strategy_ = dict(zip(classes, n_new_rows, strict=True))
+        self.sample_indices_ = resampling.sources
+        self._provenance = Provenance(classes, new_rows.positions, resampling.n_kept)
+        self.report_ = class_reports(plan)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -186,6 +213,20 @@ class CKSMOTE(_Sampler, CanopyOptions):
     """
 
     _options_class = CanopyOptions
+
+
+def _resampling(plan: SamplingPlan, new_rows: NewRows) -> Resampling:
+    """Build the new rows. They stay in their blocks, since joining them would be one more copy."""
+    mapper = plan.prepared.dataset.executor.map_here
+    batches = [cells for cells, _ in mapper(new_rows.build, new_rows.blocks)]
+    columns = plan.prepared.profile.columns
+    kept = np.arange(plan.prepared.sample.n_table_rows)
+    return Resampling(
+        sources=np.concatenate([kept, *mapper(new_rows.parent_positions, new_rows.blocks)]),
+        n_kept=len(kept),
+        new_rows=pa.Table.from_batches(batches, plan.assignment.rows.cells.schema),
+        changed=frozenset(each.index for each in columns if each.role in (Role.NUMBER, Role.ID)),
+    )
 
 
 def _warnings(plan: SamplingPlan) -> list[str]:

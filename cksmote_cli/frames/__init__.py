@@ -1,0 +1,1 @@
+"""Turn the caller's arrays and data frames into Arrow, and the result back into the same kind."""
