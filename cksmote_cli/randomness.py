@@ -14,6 +14,7 @@ class Stream(IntEnum):
     SPLIT = 2
     CLUSTER = 3
     INTERPOLATE = 4
+    SHRINK = 5
 
 
 def generator(seed: int, stream: Stream, *keys: int) -> np.random.Generator:

@@ -50,8 +50,12 @@ def _balance(method: type[MethodOptions], inputs: list[str], values: Mapping[str
     writing, tuning = WriteOptions.from_values(values), TuneOptions.from_values(values)
     if writing.output is None and sys.stdout.isatty():
         raise UsageError("Name the output with -o FILE, or redirect standard output.")
-    if request.settings.group is not None and writing.test_size is None and not tuning.tune:
-        raise UsageError("--group only matters to a split. Add --test-size or --tune, or drop it.")
+    if writing.test_size is None and not tuning.tune:
+        for name in ("group", "time"):
+            if values[name] is not None:
+                raise UsageError(
+                    f"--{name} only matters to a split. Add --test-size or --tune, or leave it out."
+                )
     request.check_memory(trains_models=tuning.tune)
     from cksmote_cli.cli.balance import run_balance
 

@@ -23,10 +23,10 @@ def run_balance(
     request: Request, options: MethodOptions, writing: WriteOptions, tuning: TuneOptions
 ) -> None:
     with start_job(request) as job:
-        destinations = Destinations.claim(job.outputs, writing)
+        destinations = Destinations.claim(job.outputs, writing, request.settings)
         files = ReportFiles.claim(job.outputs, request.running)
         dataset = job.open_dataset()
-        destinations.check(dataset)
+        destinations.check(dataset, request.settings)
 
         plan = api.fit(dataset, options, request.settings, test_size=writing.test_size)
         check_disk_space(plan, destinations)

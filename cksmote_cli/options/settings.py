@@ -28,8 +28,8 @@ class SamplerOptions(Options):
     """The options that the commands share with the Python classes."""
 
     ratio: float | None = option(
-        Number("R", maximum=MAX_ROWS, excludes_minimum=True, words=(AUTO,)),
-        "Grow each class to R times the largest. Default 1.",
+        Number("R", maximum=MAX_ROWS, words=(AUTO,)),
+        "Grow each class to R times the size of the largest. 0 adds no rows. Default 1.",
         panel=Panel.HOW_MANY,
     )
     counts: Mapping[Any, int] | None = option(
@@ -88,11 +88,29 @@ class Settings(SamplerOptions):
         "Keep Yes and yes, or 1 and 1.0, apart. Default: merge them, with a warning for case.",
         panel=Panel.LABEL,
     )
+    shrink: float | None = option(
+        Number("N", maximum=MAX_ROWS, excludes_minimum=True),
+        "First thin the large classes to N rows each. Below 1, N is a share of the largest class.",
+        panel=Panel.HOW_MANY,
+    )
+    weight_column: str | None = option(
+        Text("NAME"),
+        "Add a column of sample weights, under which each class weighs what it did in the input.",
+        panel=Panel.HOW_MANY,
+    )
     seed: int = option(
         Number("N", maximum=10**100, is_whole=True),  # room for a SHA-256 hash
         "The same seed gives the same bytes. Default 0.",
         default=0,
         panel=Panel.METHOD,
+    )
+    drop: Columns = option(
+        Repeated("NAME"), "Leave this column out of every output.", panel=Panel.COLUMNS
+    )
+    time: str | None = option(
+        Text("NAME"),
+        "Test on the latest rows by this column of dates or numbers, and not on random ones.",
+        panel=Panel.COLUMNS,
     )
     group: str | None = option(
         Text("NAME"), "Rows that share its value stay on one side of a split.", panel=Panel.COLUMNS
@@ -120,6 +138,10 @@ class Settings(SamplerOptions):
     def _check_together(self) -> None:
         if self.no_group and self.group is not None:
             raise UsageError("--group and --no-group contradict each other. Give one.")
+        if self.shrink is not None and self.shrink > 1 and self.shrink % 1:
+            raise UsageError(
+                f"--shrink takes a whole number of rows, or a share below 1, not {self.shrink:g}."
+            )
 
     @property
     def growth_ratio(self) -> float:

@@ -78,15 +78,17 @@ def assign_rows(
     return _combine(parts)
 
 
+def in_slices(cells: pa.RecordBatch) -> list[slice]:
+    """Cut a chunk's rows into slices that are small enough to encode. There is at least one."""
+    size = max(_SLICE_CELLS // cells.num_columns, 1)
+    return [slice(start, start + size) for start in range(0, max(len(cells), 1), size)]
+
+
 def _assign_chunk(task: _Task, chunk: Chunk) -> tuple[Assignment, int]:
     """Return the chunk's assignment, with positions in the chunk, and its number of rows."""
     cells, positions = chunk.training_cells(), chunk.training_positions()
-    size = max(_SLICE_CELLS // cells.num_columns, 1)
-    slices = [
-        _assign_slice(task, cells.slice(start, size), positions[start : start + size])
-        for start in range(0, max(len(cells), 1), size)
-    ]
-    # Fresh ids must miss those of the held-out rows too.
+    slices = [_assign_slice(task, cells[rows], positions[rows]) for rows in in_slices(cells)]
+    # Fresh ids must miss those of the held-out and removed rows too.
     all_cells = chunk.read().cells
     id_ranges = {
         index: id_format.used_range(all_cells.column(index))

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
 
-from cksmote_cli.array_types import BoolArray, IntArray
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.arrays import as_flags
 from cksmote_cli.errors import DataError
 from cksmote_cli.execution.executor import Executor
@@ -20,24 +20,49 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True, eq=False)
 class Chunk:
-    """A piece of the table, and which of its rows are held out for testing, if any are."""
+    """A piece of the table, and what has been decided about its rows and columns.
+
+    Attributes:
+        is_held_out: Marks the rows that are held out for testing, if there is a split.
+        is_kept: Marks those of the other rows that `--shrink` keeps, if it thins any class.
+        weights: How many rows each kept row then stands for.
+        dropped: The columns that read as null. They stay in place, so that no index shifts.
+    """
 
     cached: CachedPiece
     is_held_out: BoolArray | None = None
+    is_kept: BoolArray | None = None
+    weights: FloatArray | None = None
+    dropped: frozenset[int] = frozenset()
 
     def read(self) -> Rows:
         return self.cached.read()
 
+    def is_training(self) -> BoolArray | None:
+        """Mark the rows that are neither held out nor removed, or return None if all are."""
+        if self.is_held_out is None:
+            return self.is_kept
+        is_training = ~self.is_held_out
+        if self.is_kept is not None:
+            is_training[~self.is_held_out] = self.is_kept
+        return is_training
+
     def training_cells(self) -> pa.RecordBatch:
         """Return the rows that may be learned from."""
-        cells = self.read().cells
-        return cells if self.is_held_out is None else cells.filter(as_flags(~self.is_held_out))
+        cells, is_training = self.read().cells, self.is_training()
+        for index in self.dropped:
+            field = cells.schema.field(index)
+            cells = cells.set_column(index, field, pa.nulls(len(cells), cast(Any, field.type)))
+        if is_training is None or is_training.all():
+            return cells
+        return cells.filter(as_flags(is_training))
 
     def training_positions(self) -> IntArray:
         """Return the positions of those rows in the chunk."""
-        if self.is_held_out is None:
+        is_training = self.is_training()
+        if is_training is None:
             return np.arange(len(self.read().cells))
-        return np.flatnonzero(~self.is_held_out)
+        return np.flatnonzero(is_training)
 
 
 @dataclass(frozen=True)
@@ -60,6 +85,22 @@ class Dataset:
         """Return the same table, with the rows that `masks` mark in each chunk held out."""
         chunks = [Chunk(piece, mask) for piece, mask in zip(self.cache.pieces, masks, strict=True)]
         return replace(self, chunks=chunks)
+
+    def keeping(self, masks: Sequence[BoolArray], weights: Sequence[FloatArray]) -> "Dataset":
+        """Return the same table with only some of each chunk's training rows, and their weights."""
+        chunks = [
+            replace(chunk, is_kept=mask, weights=chunk_weights)
+            for chunk, mask, chunk_weights in zip(self.chunks, masks, weights, strict=True)
+        ]
+        return replace(self, chunks=chunks)
+
+    def dropping(self, columns: frozenset[int]) -> "Dataset":
+        """Return the same table with nothing but nulls in `columns`."""
+        return replace(self, chunks=[replace(chunk, dropped=columns) for chunk in self.chunks])
+
+    def restored(self) -> "Dataset":
+        """Return the table as it was before `keeping` and `dropping`. Held-out rows stay so."""
+        return replace(self, chunks=[Chunk(each.cached, each.is_held_out) for each in self.chunks])
 
     def run_pass(
         self, title: str, task: Callable[[Job], Result], jobs: Iterable[Job]

@@ -8,6 +8,7 @@ from cksmote_cli.errors import UsageError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.named_columns import dropped_columns
 from cksmote_cli.pipeline.sample import TableSample, draw_sample
 
 # How many columns, and how many classes of each, the error lists.
@@ -40,9 +41,12 @@ def choose_label(dataset: Dataset, settings: Settings) -> Label | NoObviousLabel
         named = [table.declared_label]
     else:
         named = named_like_label(table.schema.names)
+    dropped = dropped_columns(table, settings, label_column=None)
+    if settings.label is None:
+        named = [index for index in named if index not in dropped]
     if len(named) == 1:
         return Label.of(named[0], table.schema.field(named[0]), settings)
-    sample = draw_sample(dataset, None, settings.seed)
+    sample = draw_sample(dataset.dropping(dropped), None, settings.seed)
     candidates = likely_labels(sample.cells, settings)
     return candidates[0].label if len(candidates) == 1 else NoObviousLabel(candidates, sample)
 

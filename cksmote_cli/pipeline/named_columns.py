@@ -17,6 +17,27 @@ def group_column(table: Table, settings: Settings, label_column: int | None) -> 
     return index
 
 
+def time_column(table: Table, settings: Settings, label_column: int | None) -> int | None:
+    """Return the column of `--time`, if it is given."""
+    if settings.time is None:
+        return None
+    index = table.column_index(settings.time, "--time")
+    if index == label_column:
+        raise UsageError("--time names the label. Name the column that says when a row arose.")
+    return index
+
+
+def dropped_columns(table: Table, settings: Settings, label_column: int | None) -> frozenset[int]:
+    """Return the columns of `--drop`."""
+    dropped = frozenset(table.column_index(name, "--drop") for name in settings.drop or ())
+    if label_column is not None and label_column in dropped:
+        name = quoted(table.schema.names[label_column])
+        raise UsageError(f"--drop names the label, {name}, which cannot be left out.")
+    if len(dropped) >= max(len(table.schema) - 1, 1):
+        raise UsageError("--drop must leave at least one column beside the label.")
+    return dropped
+
+
 def pinned_roles(table: Table, settings: Settings, label_column: int | None) -> dict[int, Role]:
     """Return the roles that the user has given, by column."""
     pinned: dict[int, Role] = {}

@@ -1,9 +1,9 @@
 """What a run knows before it chooses a method, and the plan that decides every new row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from cksmote_cli.array_types import IntArray
+from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.columns.labels.classes import Classes
 from cksmote_cli.core.clustering import Clustering
 from cksmote_cli.core.method import ClassRows, Method, NoClusterError
@@ -19,6 +19,8 @@ from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.profile import Profile
 from cksmote_cli.pipeline.rules import TableRules
 from cksmote_cli.pipeline.sample import TableSample
+from cksmote_cli.pipeline.shrink import Thinning
+from cksmote_cli.pipeline.split.by_time import TimeCut
 from cksmote_cli.pipeline.split.groups import Grouping
 from cksmote_cli.randomness import Stream, generator
 
@@ -28,7 +30,9 @@ class PreparedTable:
     """A table that has been split, sampled and profiled. Any method can be fitted on it.
 
     `dataset` knows the held-out rows, and `n_held_out` counts them by class key. `grouping` says
-    which rows a split has kept, or must keep, together.
+    which rows a split has kept, or must keep, together. `sample` and `classes` describe the
+    training rows before `--shrink`, and `kept_sizes` the classes after it. `thinning` is None
+    unless it removed rows. The `dropped` columns hold only nulls in `sample`.
     """
 
     dataset: Dataset
@@ -41,6 +45,25 @@ class PreparedTable:
     profile: Profile
     rules: TableRules
     warnings: tuple[str, ...]
+    kept_sizes: IntArray
+    thinning: Thinning | None
+    time_cut: TimeCut | None
+    dropped: frozenset[int]
+
+    @property
+    def kept_classes(self) -> Classes:
+        """The classes with their sizes after `--shrink`, from which they grow."""
+        return replace(self.classes, sizes=self.kept_sizes)
+
+    @property
+    def n_removed(self) -> IntArray:
+        """How many rows of each class `--shrink` removes."""
+        return self.classes.sizes - self.kept_sizes
+
+    @property
+    def times(self) -> FloatArray | None:
+        """With `--time`, when each scanned row counts in a split. See `Grouping`."""
+        return self.grouping.times
 
 
 @dataclass(frozen=True)
@@ -56,6 +79,16 @@ class SamplingPlan:
     n_new_rows: IntArray
     class_plans: dict[int, ClassPlan]
     warnings: tuple[str, ...]
+
+    @property
+    def final_sizes(self) -> IntArray:
+        """The rows of each class in the output."""
+        return self.prepared.kept_sizes + self.n_new_rows
+
+    @property
+    def class_weights(self) -> FloatArray:
+        """The mean weight of a row in each class, under which it weighs what it did before."""
+        return self.prepared.classes.sizes / self.final_sizes
 
 
 def plan_classes(

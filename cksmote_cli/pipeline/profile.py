@@ -16,7 +16,12 @@ from cksmote_cli.columns.new_cells.fresh_ids import IdFormat
 from cksmote_cli.columns.scaling import ScalingOptions
 from cksmote_cli.options.roles import Role
 from cksmote_cli.options.settings import Settings
-from cksmote_cli.pipeline.named_columns import group_column, pinned_roles
+from cksmote_cli.pipeline.named_columns import (
+    dropped_columns,
+    group_column,
+    pinned_roles,
+    time_column,
+)
 from cksmote_cli.pipeline.sample import TableSample
 from cksmote_cli.tables.table import Table
 
@@ -78,10 +83,15 @@ def _table_hints(
             decided[index] = Role.CARRY, "the group"
     if (group := group_column(table, settings, label_column)) is not None:
         decided[group] = Role.CARRY, "the group"
+    if (time := time_column(table, settings, label_column)) is not None:
+        decided[time] = Role.CARRY, "the time"
     if label_column is not None:
         decided[label_column] = Role.LABEL, "the classes"
 
     pinned = pinned_roles(table, settings, label_column)
+    for index in dropped_columns(table, settings, label_column):
+        decided[index] = Role.CARRY, "dropped"
+        pinned.pop(index, None)
     unnamed = {index for index, name in enumerate(table.given_names or []) if not name.strip()}
     return TableHints(
         positions=sample.positions,

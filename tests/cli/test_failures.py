@@ -79,7 +79,7 @@ def test_a_wrong_encoding_names_the_line(cksmote):
     [
         (["--t1", 1, "--t2", 1], 2, "must be above --t2"),
         (["--t2", "nan"], 2, "--t2"),
-        (["--ratio", 0], 2, "--ratio"),
+        (["--ratio", "-1"], 2, "--ratio"),
         (["--ratio", "1e300"], 2, "limit"),
         (["--seed", -1], 2, "--seed"),
         (["--test-size", 0.2, "--test-output", ""], 2, "name is empty"),

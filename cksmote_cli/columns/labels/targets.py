@@ -52,7 +52,7 @@ def needed_rows(classes: Classes, settings: Settings) -> tuple[IntArray, list[st
 def _requested_rows(classes: Classes, settings: Settings) -> IntArray:
     """Return the new rows that the options ask for. `--count` alone grows no other class."""
     sizes = classes.sizes
-    ratio = settings.ratio or (0.0 if settings.counts else 1.0)
+    ratio = settings.growth_ratio
     final_size = _checked_size(ratio * int(sizes[0]) + 0.5, "--ratio")  # a half rounds up
     n_new_rows: IntArray = np.maximum(final_size - sizes, 0)
     for typed_name, count in (settings.counts or {}).items():
@@ -61,7 +61,7 @@ def _requested_rows(classes: Classes, settings: Settings) -> IntArray:
         if count < size:
             raise DataError(
                 f"--count asks for {count:,} rows of {name}, which has {size:,}. "
-                "It is the final size, and rows are never removed."
+                "It is the final size, and only --shrink removes rows."
             )
         if size == 1 and count > size:
             raise DataError(f"Class {name} has one row; interpolating needs two.")

@@ -2,5 +2,5 @@
 
 `holdout` is the way in. It runs `scan`, which reads a little about every row; `own_output`, which
 refuses a table that is balanced already; `groups`, which joins what `subjects` and `copies` find;
-and `stratify`, which deals the groups out.
+and `stratify`, which deals the groups out. With `--time`, `by_time` replaces the last two.
 """

@@ -1,5 +1,6 @@
 """Choose, from the names and the first rows, the columns that a scan of the table looks at."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,6 +17,7 @@ from cksmote_cli.pipeline.split.column_names import (
     names_a_subject,
 )
 from cksmote_cli.pipeline.split.hashing import MISSING_HASH, as_numbers, hash_cells
+from cksmote_cli.tables.table import Table
 
 # A fixed number of rows, so that the choice does not depend on how the table is cut into chunks.
 _HEAD_ROWS = 1000
@@ -58,13 +60,19 @@ class _HeadSummary:
     span: float | None
 
 
-def choose_candidates(dataset: Dataset, label: int, group: int | None) -> Candidates:
-    """Return the columns worth a look. The scan of all rows decides what each of them is."""
-    table, names = dataset.table, dataset.table.schema.names
+def choose_candidates(
+    table: Table, head: pa.RecordBatch, *, known: Collection[int | None], dropped: Collection[int]
+) -> Candidates:
+    """Return the columns worth a look. The scan of all rows decides what each of them is.
+
+    `known` are the columns whose part is settled, such as the label. A `dropped` column may still
+    name a subject or mark new rows, but rows that differ only in it are copies.
+    """
+    names = table.schema.names
     summaries = {
         column: _summarize(cells)
-        for column, cells in enumerate(_head(dataset).columns)
-        if column not in (label, group) and not is_nested(cells.type)
+        for column, cells in enumerate(head.columns)
+        if column not in known and not is_nested(cells.type)
     }
     # pandas writes its index to a CSV file as a column without a name.
     blank_names = {
@@ -91,7 +99,9 @@ def choose_candidates(dataset: Dataset, label: int, group: int | None) -> Candid
     row_ids = named_ids + unnamed_ids[:_MAX_UNNAMED_IDS]
 
     n_values = {
-        column: each.n_values for column, each in summaries.items() if column not in row_ids
+        column: each.n_values
+        for column, each in summaries.items()
+        if column not in row_ids and column not in dropped
     }
     return Candidates(
         subjects=subjects,
@@ -102,18 +112,18 @@ def choose_candidates(dataset: Dataset, label: int, group: int | None) -> Candid
     )
 
 
-def _head(dataset: Dataset) -> pa.RecordBatch:
+def first_rows(dataset: Dataset) -> pa.RecordBatch:
     """Return the first training rows of the table."""
     batches, n_wanted = [], _HEAD_ROWS
     for chunk in dataset.chunks:
-        batches.append(next(dataset.map(partial(_first_rows, n_wanted), [chunk])))
+        batches.append(next(dataset.map(partial(_head_of_chunk, n_wanted), [chunk])))
         n_wanted -= len(batches[-1])
         if not n_wanted:
             break
     return joined(batches)
 
 
-def _first_rows(n_rows: int, chunk: Chunk) -> pa.RecordBatch:
+def _head_of_chunk(n_rows: int, chunk: Chunk) -> pa.RecordBatch:
     cells = chunk.training_cells()
     return cells.take(np.arange(min(n_rows, len(cells))))  # a slice would pickle the whole chunk
 

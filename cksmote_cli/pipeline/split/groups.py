@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from cksmote_cli.array_types import FloatArray
 from cksmote_cli.columns.names import named_like_code
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.split.candidates import MIN_DISTINCT_SHARE, Candidates
@@ -22,7 +23,8 @@ class Grouping:
 
     `subjects` has the groups as they are before copies join them, by the ids in `columns`.
     `n_copies` counts the rows kept with their copies, and `n_chance_copies` those that are not,
-    because chance explains them.
+    because chance explains them. With `--time`, `times` has a number for each row that rises with
+    time, or NaN if it has none. The rows of a group all have the time of its last one.
     """
 
     groups: Groups | None = None
@@ -30,6 +32,7 @@ class Grouping:
     columns: tuple[int, ...] = ()
     n_copies: int = 0
     n_chance_copies: int = 0
+    times: FloatArray | None = None
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -54,7 +57,7 @@ def find_groups(dataset: Dataset, scan: RowScan, pinned_numbers: Collection[int]
     )
 
     row_ids = _row_id_columns(scan.candidates, scan.id_codes, names, dataset.table.index_columns)
-    ignored = {scan.classes.label.index, *subjects.columns, *row_ids}
+    ignored = {scan.classes.label.index, *subjects.columns, *row_ids, *scan.dropped}
     compared = [column for column in range(len(names)) if column not in ignored]
     copies = find_copies(dataset, scan, compared, subjects.groups)
     if copies is None:

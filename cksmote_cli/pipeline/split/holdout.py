@@ -1,4 +1,4 @@
-"""Hold out a stratified test set, before anything is learned from the rows."""
+"""Hold out a stratified or a latest test set, before anything is learned from the rows."""
 
 from dataclasses import dataclass, replace
 
@@ -12,6 +12,7 @@ from cksmote_cli.options.roles import Role
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.named_columns import pinned_roles
+from cksmote_cli.pipeline.split import by_time
 from cksmote_cli.pipeline.split.groups import Grouping, find_groups
 from cksmote_cli.pipeline.split.own_output import check_not_balanced
 from cksmote_cli.pipeline.split.scan import RowScan, scan_rows, split_by_chunk
@@ -31,6 +32,7 @@ class Split:
     held_out: list[BoolArray]
     n_held_out: dict[str, int]
     grouping: Grouping
+    time_cut: by_time.TimeCut | None
 
 
 def group_rows(dataset: Dataset, label: Label, settings: Settings) -> Grouping:
@@ -40,6 +42,7 @@ def group_rows(dataset: Dataset, label: Label, settings: Settings) -> Grouping:
 
 def refuse_own_output(dataset: Dataset, label: Label, settings: Settings) -> list[str]:
     """Raise `DataError` if the table is balanced already, or warn if the user overrules that."""
+    dataset = dataset.restored()
     scan = scan_rows(dataset, label, settings)
     return check_not_balanced(dataset, scan, _pinned_as(Role.CARRY, dataset.table, settings, label))
 
@@ -59,17 +62,27 @@ def _scan_and_group(dataset: Dataset, label: Label, settings: Settings) -> tuple
     carried = _pinned_as(Role.CARRY, dataset.table, settings, label)
     warnings = check_not_balanced(dataset, scan, carried)
     grouping = Grouping()
-    if not settings.no_group:
+    if scan.time_column is not None:
+        grouping = by_time.group_for_time(scan, dataset.table.schema.names)
+    elif not settings.no_group:
         numbers = _pinned_as(Role.NUMBER, dataset.table, settings, label)
         grouping = find_groups(dataset, scan, numbers)
     return scan, replace(grouping, warnings=(*warnings, *grouping.warnings))
 
 
 def hold_out(dataset: Dataset, label: Label, share: float, settings: Settings) -> Split:
-    """Choose the test rows: `share` of each class, as nearly as whole groups allow."""
+    """Choose the test rows: `share` of each class or the latest, as nearly as groups allow."""
     scan, grouping = _scan_and_group(dataset, label, settings)
-    rng = generator(settings.seed, Stream.SPLIT)
-    is_held_out = _test_rows(scan.row_classes, grouping, share, rng)
+    time_cut = None
+    if scan.time_column is None:
+        rng = generator(settings.seed, Stream.SPLIT)
+        is_held_out = _test_rows(scan.row_classes, grouping, share, rng)
+    else:
+        is_held_out = by_time.latest_rows(scan, grouping, share)
+        time_cut = by_time.time_cut(dataset, scan, grouping, is_held_out)
+        names = dataset.table.schema.names
+        notes = by_time.shared_subject_notes(scan, grouping, is_held_out, names)
+        grouping = replace(grouping, notes=tuple(notes))
     if not is_held_out.any():
         raise DataError(
             f"--test-size {share:g} holds out no row: the table has too few rows or groups."
@@ -77,18 +90,42 @@ def hold_out(dataset: Dataset, label: Label, share: float, settings: Settings) -
     classes = scan.classes
     test_classes = scan.row_classes[is_held_out & (scan.row_classes != UNLABELLED)]
     n_test_rows = np.bincount(test_classes, minlength=len(classes.keys))
-    warnings = list(grouping.warnings)
-    if absent := [quoted(classes.names[index]) for index in np.flatnonzero(n_test_rows == 0)]:
-        listed = ", ".join(absent[:_MAX_LISTED_CLASSES])
-        warnings.append(f"The test set has no row of {listed}: too few rows or groups.")
-    actual = n_test_rows.sum() / classes.sizes.sum()
-    if grouping.groups is not None and not 1 / _SIZE_TOLERANCE < actual / share < _SIZE_TOLERANCE:
-        warnings.append(f"The groups are so large that the test set has {actual:.0%} of the rows.")
+    warnings = [*grouping.warnings, *_split_warnings(scan, grouping, n_test_rows, share)]
     return Split(
         held_out=split_by_chunk(is_held_out, scan.chunk_sizes),
         n_held_out=dict(zip(classes.keys, n_test_rows.tolist(), strict=True)),
         grouping=replace(grouping, warnings=tuple(warnings)),
+        time_cut=time_cut,
     )
+
+
+def _split_warnings(
+    scan: RowScan, grouping: Grouping, n_test_rows: IntArray, share: float
+) -> list[str]:
+    """Warn of a class that is on one side only, and of a test set far from the size asked for."""
+    classes, is_by_time = scan.classes, scan.time_column is not None
+
+    def listed(is_listed: BoolArray) -> str:
+        indices = np.flatnonzero(is_listed)[:_MAX_LISTED_CLASSES]
+        return ", ".join(quoted(classes.names[index]) for index in indices)
+
+    warnings = []
+    if absent := listed(n_test_rows == 0):
+        reason = "none is among the latest" if is_by_time else "too few rows or groups"
+        warnings.append(f"The test set has no row of {absent}: {reason}.")
+    if is_by_time and (absent := listed(n_test_rows == classes.sizes)):
+        problem = f"No row of {absent} is left for training: all are among the latest."
+        if (n_test_rows < classes.sizes).sum() < 2:
+            raise DataError(f"{problem}\nLower --test-size, or split without --time.")
+        warnings.append(problem)
+    actual = n_test_rows.sum() / classes.sizes.sum()
+    if not 1 / _SIZE_TOLERANCE < actual / share < _SIZE_TOLERANCE:
+        result = f"that the test set has {actual:.0%} of the rows."
+        if grouping.groups is not None:
+            warnings.append(f"The groups are so large {result}")
+        elif is_by_time:
+            warnings.append(f"So many rows share one time {result}")
+    return warnings
 
 
 def _test_rows(

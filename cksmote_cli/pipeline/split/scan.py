@@ -1,4 +1,4 @@
-"""One pass that collects what a split needs to know of every row: class, ids and a hash."""
+"""One pass that collects what a split needs to know of every row: class, ids, time and a hash."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cksmote_cli.array_types import BoolArray, IntArray
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.arrays import as_mask, is_nested, is_text, uuid_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.labels.classes import Classes, Label, count_spellings
@@ -21,8 +21,10 @@ from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
-from cksmote_cli.pipeline.named_columns import group_column
-from cksmote_cli.pipeline.split.candidates import Candidates, choose_candidates
+from cksmote_cli.pipeline.named_columns import dropped_columns, group_column, time_column
+from cksmote_cli.pipeline.sample import draw_sample
+from cksmote_cli.pipeline.split.candidates import Candidates, choose_candidates, first_rows
+from cksmote_cli.pipeline.split.column_names import names_a_subject
 from cksmote_cli.pipeline.split.hashing import (
     HashedValues,
     Hashes,
@@ -32,10 +34,14 @@ from cksmote_cli.pipeline.split.hashing import (
     hash_values,
     number_by_appearance,
 )
+from cksmote_cli.pipeline.split.time_column import TimeColumn, find_time_column, unreadable_error
 
 # The distinct ids of a column, numbered from 0, for each row. A missing id is NO_VALUE.
 IdCodes = NDArray[np.int32]
 NO_VALUE = -1
+
+# How the times are read must not change with --seed, so their sample has a seed of its own.
+_TIME_SAMPLE_SEED = 0
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -49,7 +55,7 @@ class RowScan:
 
     `quick_hashes`, of a few columns, are equal for copies and for few other rows. `flags` has the
     columns that hold only 0 and 1, and `fresh_ids` marks the ids that look like those of new rows.
-    `na` has the user's words for a missing cell.
+    `na` has the user's words for a missing cell. `times` are those that `time_column` reads.
     """
 
     classes: Classes
@@ -62,6 +68,9 @@ class RowScan:
     quick_hashes: Hashes
     flags: dict[int, BoolArray]
     fresh_ids: dict[int, BoolArray]
+    dropped: frozenset[int]
+    time_column: TimeColumn | None
+    times: FloatArray | None
 
 
 def split_by_chunk(rows: NDArray[Scalar], chunk_sizes: list[int]) -> list[NDArray[Scalar]]:
@@ -89,6 +98,7 @@ class _ScanTask:
     id_columns: list[int]
     hashed_columns: list[int]
     na: tuple[str, ...]
+    time_column: TimeColumn | None
 
 
 @dataclass(frozen=True)
@@ -99,6 +109,7 @@ class _ChunkScan:
     quick_hashes: Hashes
     flags: dict[int, BoolArray]
     fresh_ids: dict[int, BoolArray]
+    times: FloatArray
 
 
 def _scan_chunk(task: _ScanTask, chunk: Chunk) -> _ChunkScan:
@@ -119,6 +130,7 @@ def _scan_chunk(task: _ScanTask, chunk: Chunk) -> _ChunkScan:
         fresh_ids={
             column: _is_fresh_id(cells.column(column)) for column in task.candidates.row_ids
         },
+        times=task.time_column.read(cells) if task.time_column else np.zeros(0),
     )
 
 
@@ -150,20 +162,47 @@ def _merge_id_codes(chunks: list[_ChunkIds]) -> IdCodes:
     )
 
 
+def _find_time_column(
+    dataset: Dataset, head: pa.RecordBatch, index: int, na: tuple[str, ...]
+) -> TimeColumn:
+    """Learn how the times are written from the first rows, or else from a sample of all rows.
+
+    The first rows of a sorted table may be too close together to tell the day from the month.
+    """
+    if found := find_time_column(head, index, na):
+        return found
+    sample = draw_sample(dataset, None, _TIME_SAMPLE_SEED).cells
+    if found := find_time_column(sample, index, na):
+        return found
+    raise unreadable_error(sample, index)
+
+
 def scan_rows(dataset: Dataset, label: Label, settings: Settings) -> RowScan:
-    """Read the class, the ids and a hash of every row that is not yet held out."""
+    """Read the class, the ids, the time and a hash of every row that is not yet held out."""
     schema = dataset.table.schema
     group_index = group_column(dataset.table, settings, label.index)
     if group_index is not None and is_nested(schema.field(group_index).type):
         raise DataError(f"--group {quoted(schema.names[group_index])} is a nested column.")
-    candidates = choose_candidates(dataset, label.index, group_index)
-    id_columns = candidates.row_ids if group_index is None else [*candidates.row_ids, group_index]
+    time_index = time_column(dataset.table, settings, label.index)
+    dropped = dropped_columns(dataset.table, settings, label.index)
+    head, na = first_rows(dataset), tuple(map(as_typed, settings.na))
+    known = (label.index, group_index, time_index)
+    candidates = choose_candidates(dataset.table, head, known=known, dropped=dropped)
+    id_columns, hashed_columns = candidates.row_ids, candidates.varied
+    if time_index is not None:  # copies share their time, so only people are of interest
+        id_columns = [each for each in candidates.subjects if names_a_subject(schema.names[each])]
+        hashed_columns = []
+    if group_index is not None:
+        id_columns = [*id_columns, group_index]
     task = _ScanTask(
         label=label,
         candidates=candidates,
         id_columns=[] if settings.no_group else id_columns,
-        hashed_columns=[] if settings.no_group else candidates.varied,
-        na=tuple(map(as_typed, settings.na)),
+        hashed_columns=[] if settings.no_group else hashed_columns,
+        na=na,
+        time_column=None
+        if time_index is None
+        else _find_time_column(dataset, head, time_index, na),
     )
     chunk_scans = list(dataset.run_pass("Splitting", partial(_scan_chunk, task), dataset.chunks))
 
@@ -196,4 +235,7 @@ def scan_rows(dataset: Dataset, label: Label, settings: Settings) -> RowScan:
             for column in candidates.row_ids
             if any(each.fresh_ids[column].any() for each in chunk_scans)
         },
+        dropped=dropped,
+        time_column=task.time_column,
+        times=np.concatenate([each.times for each in chunk_scans]) if task.time_column else None,
     )

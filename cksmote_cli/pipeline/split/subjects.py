@@ -48,7 +48,7 @@ def detect_subjects(
     columns: list[int] = []
     notes: list[str] = []
     warnings: list[str] = []
-    for column in _subject_columns(id_codes, names):
+    for column in subject_columns(id_codes, names):
         if column in pinned_numbers:
             continue
         name = names[column]
@@ -82,7 +82,7 @@ def listed_columns(columns: Iterable[int], names: Sequence[str]) -> str:
     return ", ".join(quoted(names[column]) for column in columns)
 
 
-def _subject_columns(id_codes: Mapping[int, IdCodes], names: Sequence[str]) -> list[int]:
+def subject_columns(id_codes: Mapping[int, IdCodes], names: Sequence[str]) -> list[int]:
     """Return the columns with many ids, some of which repeat: people first, then by most ids."""
     n_ids = {}
     for column, codes in id_codes.items():

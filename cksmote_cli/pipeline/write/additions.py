@@ -30,4 +30,5 @@ def _split(block: Block, max_rows: int) -> list[Block]:
 
 def _build_block(table: OutputTable, new_rows: NewRows, block: Block) -> JobResult:
     cells, n_repeats = new_rows.build(block)
-    return JobResult(table.serialize(cells, is_new=True), Counter({block.class_index: n_repeats}))
+    added = table.added_to_new_rows(block.class_index)
+    return JobResult(table.serialize(cells, added), Counter({block.class_index: n_repeats}))

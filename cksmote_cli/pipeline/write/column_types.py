@@ -53,6 +53,8 @@ def _candidate_types(prepared: PreparedTable) -> list[list[pa.DataType]]:
     ]
     if prepared.classes.must_stay_text:
         candidates[prepared.classes.label.index] = []
+    for index in prepared.dropped:
+        candidates[index] = []
     return candidates
 
 

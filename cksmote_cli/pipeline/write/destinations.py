@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pyarrow as pa
+
 from cksmote_cli.errors import UsageError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.files import WriteOptions
+from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.named_columns import dropped_columns
 from cksmote_cli.tables.file_types import OutputType
 from cksmote_cli.tables.format import OutputSpec, Writer
 from cksmote_cli.tables.location import STANDARD_STREAM
@@ -53,15 +57,16 @@ class Destination:
 
 @dataclass(frozen=True)
 class Destinations:
-    """The tables that a run writes. `synthetic_column` names the column that marks new rows."""
+    """The tables that a run writes. They may get a column of weights, and one of marks."""
 
     main: Destination
     test: Destination | None
     provenance: Destination | None
+    weight_column: str | None
     synthetic_column: str | None
 
     @classmethod
-    def claim(cls, outputs: Outputs, options: WriteOptions) -> "Destinations":
+    def claim(cls, outputs: Outputs, options: WriteOptions, settings: Settings) -> "Destinations":
         """Claim each output that the options name. `--output-format` is not for the provenance."""
         main = Destination.claim(outputs, options.output or STANDARD_STREAM, options.output_format)
         test = provenance = None
@@ -69,7 +74,7 @@ class Destinations:
             test = Destination.claim(outputs, options.test_output, options.output_format)
         if options.provenance:
             provenance = Destination.claim(outputs, options.provenance, format_name=None)
-        return cls(main, test, provenance, options.synthetic_column)
+        return cls(main, test, provenance, settings.weight_column, options.synthetic_column)
 
     @property
     def main_name(self) -> str:
@@ -84,13 +89,28 @@ class Destinations:
         """The destinations that get the input's columns."""
         return [each for each in (self.main, self.test) if each]
 
-    def check(self, dataset: Dataset) -> None:
+    def check(self, dataset: Dataset, settings: Settings) -> None:
         """Refuse, before the work starts, what could not be written at its end."""
-        table, name = dataset.table, self.synthetic_column
-        if name is not None and (not name.strip() or name in table.schema.names):
-            raise UsageError(f"--synthetic-column needs a new name, not {quoted(name)}.")
+        table = dataset.table
+        dropped = dropped_columns(table, settings, label_column=None)
+        schema = without_fields(table.schema, dropped)
+        taken = set(schema.names)
+        added = {"--weight-column": self.weight_column, "--synthetic-column": self.synthetic_column}
+        for flag, name in added.items():
+            if name is None:
+                continue
+            if not name.strip() or name in taken:
+                raise UsageError(f"{flag} needs a new name, not {quoted(name)}.")
+            taken.add(name)
         for output in self.outputs:
             if output.is_folder and output.draft:
                 dataset.executor.check_reachable(output.draft)
         for destination in self.for_input_rows:
-            destination.sink(OutputSpec(table.schema, source=table))
+            destination.sink(OutputSpec(schema, source=table, dropped_columns=dropped))
+
+
+def without_fields(schema: pa.Schema, dropped: frozenset[int]) -> pa.Schema:
+    """Return `schema` without the columns at some positions."""
+    for index in sorted(dropped, reverse=True):
+        schema = schema.remove(index)
+    return schema

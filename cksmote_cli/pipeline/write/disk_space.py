@@ -40,7 +40,7 @@ def check_disk_space(plan: SamplingPlan, destinations: Destinations) -> None:
         needed = needed_by_device[disk.device]
         if needed > disk.free_bytes:
             n_new = int(plan.n_new_rows.sum())
-            n_rows = n_new + int(plan.prepared.classes.sizes.sum())
+            n_rows = n_new + int(plan.prepared.kept_sizes.sum())
             raise DataError(
                 f"Cannot write {output.target.name}: {n_rows:,} rows were asked for, {n_new:,} of "
                 f"them new. They take at least {needed / _MEGABYTE:,.0f} MB, and the disk has "

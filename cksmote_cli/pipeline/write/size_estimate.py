@@ -37,10 +37,10 @@ def ample_bytes(plan: SamplingPlan) -> int:
 def minimum_bytes(plan: SamplingPlan, destinations: Destinations) -> dict[Output, int]:
     """Return a lower bound on the size of each output that grows with the new rows."""
     main = OutputTable.of(
-        plan.prepared,
+        plan,
+        destinations,
         destinations.main,
         typed_schema=typed_schema(plan.prepared, [destinations.main]),
-        synthetic_column=destinations.synthetic_column,
         n_rows=0,
     )
     # Merely listing the blocks of an absurd plan would take minutes.

@@ -18,13 +18,13 @@ def write_tables(plan: SamplingPlan, destinations: Destinations) -> Counter[int]
     """Write every table of the run. Return how many new rows repeat a real one, by class."""
     prepared = plan.prepared
     dataset, executor = prepared.dataset, prepared.dataset.executor
-    n_originals = int(prepared.classes.sizes.sum()) + prepared.classes.n_unlabelled
-    n_held_out = prepared.sample.n_table_rows - n_originals
+    n_originals = int(prepared.kept_sizes.sum()) + prepared.classes.n_unlabelled
+    n_held_out = prepared.sample.n_table_rows - n_originals - int(prepared.n_removed.sum())
     output_table = partial(
         OutputTable.of,
-        prepared,
+        plan,
+        destinations,
         typed_schema=typed_schema(prepared, destinations.for_input_rows),
-        synthetic_column=destinations.synthetic_column,
     )
     main = output_table(destinations.main, n_rows=n_originals + int(plan.n_new_rows.sum()))
     new_rows = NewRows.of(plan, main.in_output_types(plan.assignment.rows.cells))
