@@ -72,5 +72,7 @@ def is_standard_error(descriptor: int | None) -> bool:
     if descriptor is None:
         return False
     status = os.fstat(descriptor)
+    if not status.st_ino:  # as every pipe has on Windows, where they cannot be told apart
+        return descriptor == _STDERR
     is_file_or_pipe = stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)
     return is_file_or_pipe and os.path.samestat(status, os.fstat(_STDERR))

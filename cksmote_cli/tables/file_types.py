@@ -3,25 +3,20 @@
 import re
 from dataclasses import dataclass, replace
 
-from cksmote_cli.errors import DataError, UsageError
+from cksmote_cli.errors import UsageError
 from cksmote_cli.messages import quoted
+from cksmote_cli.tables.archives import ZIP_SIGNATURE, find_table
 from cksmote_cli.tables.compression import COMPRESSIONS
 from cksmote_cli.tables.failures import failing_as
 from cksmote_cli.tables.format import Suffixes, TableFormat
 from cksmote_cli.tables.input_file import InputFile
+from cksmote_cli.tables.other_formats import refuse_other_format
 from cksmote_cli.tables.registry import DEFAULT_FORMAT, FORMATS
 from cksmote_cli.tables.table import Table
 
-_SIGNATURE_BYTES = 16  # enough for the longest signature
-# Formats that users may expect. They are refused by name, unless the registry has them.
-_ADVICE_BY_SIGNATURE = {
-    b"PK\x03\x04": "an Excel workbook (xlsx) or a zip archive. Save or unpack it as CSV",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook (xls). Save it as CSV",
-    b"\xfd7zXZ\x00": "xz-compressed. Pipe it in: xzcat FILE | cksmote ... -",
-    b"ARROW1": "an Arrow (Feather) file. Save it as Parquet",
-    b"SQLite format 3": "an SQLite database. Export the table as CSV",
-    b"%PDF-": "a PDF document, not a table",
-}
+_SIGNATURE_BYTES = 16  # enough for that of any compression
+# Enough for a few long lines, or for the comments above a header.
+_START_BYTES = 1 << 18
 _UNSUPPORTED_EXTENSION = re.compile(
     r"\.(xlsx?|zip|xz|lz4|7z|tar|jsonl?|ndjson|avro|feather|arrow|orc)"
 )
@@ -30,25 +25,30 @@ _LAST_TWO_SUFFIXES = re.compile(r"(\.\w+)?(\.\w+)$")
 
 @dataclass(frozen=True)
 class RecognisedFile:
-    """An input whose size, compression and format are known."""
+    """An input whose size, compression and format are known, with notes for the report."""
 
     file: InputFile
     format: TableFormat
+    notes: tuple[str, ...] = ()
 
 
 def recognise(file: InputFile) -> RecognisedFile:
     """Tell the format and compression from the first bytes, whatever the extension."""
     with failing_as(f"read {file.name}"), file.location.open_input() as stored:
-        start, size = stored.read(_SIGNATURE_BYTES), stored.size()
-    compression = next((each for each in COMPRESSIONS if each.signature.match(start)), None)
+        signature, size = stored.read(_SIGNATURE_BYTES), stored.size()
+    compression = next((each for each in COMPRESSIONS if each.signature.match(signature)), None)
     file = replace(file, compression=compression, size=size)
+    notes: list[str] = []
+    if signature.startswith(ZIP_SIGNATURE):
+        with failing_as(f"read {file.name}"):
+            member, notes = find_table(file.location)
+        file = replace(file, member=member)
+    start = file.read(0, _START_BYTES)
     for table_format in FORMATS:
-        if table_format.signature and table_format.signature.match(start):
-            return RecognisedFile(file, table_format)
-    for signature, advice in _ADVICE_BY_SIGNATURE.items():
-        if start.startswith(signature):
-            raise DataError(f"{file.name} is {advice}.")
-    return RecognisedFile(file, DEFAULT_FORMAT)
+        if table_format.recognises(start, file.name):
+            return RecognisedFile(file, table_format, tuple(notes))
+    refuse_other_format(file.name, start, is_whole=len(start) < _START_BYTES)
+    return RecognisedFile(file, DEFAULT_FORMAT, tuple(notes))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """What a file format provides. Nothing outside a format's package knows more about it than this."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, BinaryIO, Protocol, TypeVar
@@ -94,7 +93,6 @@ class TableFormat(Protocol):
     Attributes:
         name: As messages show it. In lower case, it is the value of `--output-format`.
         extensions: The endings that ask for this format. The first is given to a folder's parts.
-        signature: Matches the first bytes of a file, if the format has such a mark.
         stores_types: False if every cell is text, which may well spell a number.
         compresses_itself: Whether an ending such as `.gz` is refused on an output.
         needs_local_copy: Whether a file in a store is downloaded first, because every pass reads
@@ -103,10 +101,13 @@ class TableFormat(Protocol):
 
     name: str
     extensions: tuple[str, ...]
-    signature: re.Pattern[bytes] | None
     stores_types: bool
     compresses_itself: bool
     needs_local_copy: bool
+
+    def recognises(self, start: bytes, name: str) -> bool:
+        """Return whether a file's first bytes, uncompressed, have this format's mark."""
+        return False
 
     def open(
         self, name: str, files: list[InputFile], options: ReadOptions, mapper: Mapper

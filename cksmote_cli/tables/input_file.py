@@ -1,10 +1,16 @@
 """One file of the input."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+import secrets
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import TypeAlias, cast
 
 import pyarrow as pa
 
+from cksmote_cli.messages import printable
+from cksmote_cli.tables.archives import MemberStream
+from cksmote_cli.tables.compressed_ranges import ByteStream, read_range, skip
 from cksmote_cli.tables.compression import Compression
 from cksmote_cli.tables.failures import failing_as
 from cksmote_cli.tables.location import Location
@@ -15,16 +21,25 @@ Partition: TypeAlias = tuple[tuple[str, str | None], ...]
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file to read. `compression` and `size`, in stored bytes, are set once it is recognised."""
+    """A file to read. `compression`, `member` and `size` are set once it is recognised.
+
+    Attributes:
+        member: The name of the table inside the file, if that is a zip archive.
+        size: In stored bytes.
+        run_key: Keeps a cluster's worker from going on with a stream that an earlier run opened.
+    """
 
     location: Location
     partition: Partition = ()
     compression: Compression | None = None
+    member: str | None = None
     size: int = 0
+    run_key: str = field(default_factory=secrets.token_hex, repr=False)
 
     @property
     def name(self) -> str:
-        return self.location.name
+        name = self.location.name
+        return name if self.member is None else f"{name}/{printable(self.member)}"
 
     @property
     def partition_keys(self) -> list[str]:
@@ -34,17 +49,32 @@ class InputFile:
     def partition_values(self) -> list[str | None]:
         return [value for _, value in self.partition]
 
-    def stream(self) -> pa.NativeFile:
-        """Open the uncompressed bytes at their start."""
-        stored = self.location.open_input()
-        if self.compression:
-            return pa.CompressedInputStream(stored, self.compression.codec)
-        return stored
+    @property
+    def is_compressed(self) -> bool:
+        return self.compression is not None or self.member is not None
+
+    @contextmanager
+    def stream(self, start: int = 0) -> Iterator[ByteStream]:
+        """Open the uncompressed bytes at `start`. A failure in the block is one to read them."""
+        with failing_as(f"read {self.name}"), closing(self._open()) as stream:
+            if self.is_compressed:
+                skip(stream, start)
+            else:
+                cast(pa.NativeFile, stream).seek(start)
+            yield stream
 
     def read(self, start: int, stop: int) -> bytes:
         """Return the uncompressed bytes from `start` to `stop`."""
-        with failing_as(f"read {self.name}"), self.stream() as stream:
-            if self.compression:
-                return stream.read(stop)[start:]
-            stream.seek(start)
+        if self.is_compressed:
+            with failing_as(f"read {self.name}"):
+                return read_range(self, self._open, start, stop)
+        with self.stream(start) as stream:
             return stream.read(stop - start)
+
+    def _open(self) -> ByteStream:
+        stored = self.location.open_input()
+        if self.member is not None:
+            return MemberStream(stored, self.member)
+        if self.compression:
+            return pa.CompressedInputStream(stored, self.compression.codec)
+        return stored

@@ -1,5 +1,7 @@
 """List the files behind the addresses that the user gave."""
 
+import glob
+import os
 from collections import Counter
 from collections.abc import Hashable
 
@@ -9,6 +11,16 @@ from cksmote_cli.tables.folders import STILL_COPYING, partition_of, read_folder
 from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.lakes import refuse_lake
 from cksmote_cli.tables.location import STANDARD_INPUT, STANDARD_STREAM, Location
+
+
+def expand_wildcards(address: str) -> list[str]:
+    """Return the local paths that `*` and `?` stand for, as the shells of Windows do not.
+
+    A name that exists, or that matches nothing, stays as it is.
+    """
+    if not ("*" in address or "?" in address) or "://" in address or os.path.lexists(address):
+        return [address]
+    return sorted(glob.glob(address.replace("[", "[[]"))) or [address]
 
 
 def list_files(addresses: list[str]) -> tuple[list[InputFile], list[str]]:

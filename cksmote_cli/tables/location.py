@@ -13,18 +13,20 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, BinaryIO, Self, cast
+from urllib.parse import quote, unquote_to_bytes
 
 import pyarrow as pa
 
 from cksmote_cli.errors import DataError
 from cksmote_cli.redaction import public_address
+from cksmote_cli.tables.failures import failing_as
 
 if TYPE_CHECKING:
     from pyarrow.fs import FileInfo, FileSystem
 
 # The address, and the path, of standard input or output.
 STANDARD_STREAM = "-"
-_URI = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
+_URI = re.compile(r"(?s)(?P<host>[a-zA-Z][a-zA-Z0-9+.-]+://[^/?]*)(?P<key>[^?]*)(?P<query>.*)")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,15 @@ class Location(ABC):
         store, path = _open_store(address)
         if store.type_name == "local":
             return LocalLocation(name, path)
-        return StoreLocation(name, path, address)
+        decoded = StoreLocation(name, path, address)
+        if "%" not in address:
+            return decoded
+        # Spark writes keys such as `hour=10%3A00`, and a browser spells a space as %20.
+        literal = replace(decoded, path=_open_store(address, is_literal=True)[1])
+        if literal == decoded:
+            return decoded
+        with failing_as(f"open {name}"):
+            return decoded if not literal.exists() and decoded.exists() else literal
 
     @property
     def is_local(self) -> bool:
@@ -166,6 +176,9 @@ class StoreLocation(Location):
         assert self.uri is not None
         return _open_store(self.uri)[0]
 
+    def exists(self) -> bool:
+        return self._info().type.name != "NotFound"
+
     def is_file(self) -> bool:
         return self._info().is_file
 
@@ -219,13 +232,17 @@ class StoreLocation(Location):
 
 
 @cache
-def _open_store(uri: str) -> "tuple[FileSystem, str]":
-    """Return the store that `uri` names, and the path in it."""
+def _open_store(uri: str, *, is_literal: bool = False) -> "tuple[FileSystem, str]":
+    """Return the store that `uri` names, and the path in it. A literal `%20` is not a space."""
     from pyarrow.fs import FileSystem
 
+    parts = _URI.match(uri)
+    assert parts is not None
+    key = os.fsencode(parts["key"]) if is_literal else unquote_to_bytes(os.fsencode(parts["key"]))
+    escaped = parts["host"] + quote(key, safe="/:") + parts["query"]
     try:
-        store, path = FileSystem.from_uri(uri.replace(" ", "%20"))
-    except (pa.ArrowException, OSError) as error:
+        store, path = FileSystem.from_uri(escaped.replace(" ", "%20"))
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         # Arrow quotes pieces of what it cannot parse, so its words may hold the secret.
         has_secrets = public_address(uri) != uri
         reason = (

@@ -36,21 +36,27 @@ def _is_same_file(first: Location, second: Location) -> bool:
         return True
     if not (first.is_local and second.is_local):
         return first.is_local == second.is_local and first.path == second.path
-    try:
-        first_status, second_status = _status(first), _status(second)
-    except (OSError, ValueError):  # one does not exist yet, or is a closed stream
+    first_status, second_status = _status(first), _status(second)
+    if first_status is None or second_status is None:
         return first.path != STANDARD_STREAM and _real_path(first) == _real_path(second)
     # What is written to a terminal or a socket does not replace what is read from it.
     is_two_way = stat.S_ISCHR(first_status.st_mode) or stat.S_ISSOCK(first_status.st_mode)
     return os.path.samestat(first_status, second_status) and not is_two_way
 
 
-def _status(location: Location) -> os.stat_result:
-    if location == STANDARD_INPUT:
-        return os.fstat(sys.stdin.fileno())
-    if location == STANDARD_OUTPUT:
-        return os.fstat(sys.stdout.fileno())
-    return os.stat(location.path)
+def _status(location: Location) -> os.stat_result | None:
+    """Return the status, or None if there is no inode number to know the file by."""
+    try:
+        if location == STANDARD_INPUT:
+            status = os.fstat(sys.stdin.fileno())
+        elif location == STANDARD_OUTPUT:
+            status = os.fstat(sys.stdout.fileno())
+        else:
+            status = os.stat(location.path)
+    except (OSError, ValueError):  # it does not exist yet, or is a closed stream
+        return None
+    # Windows gives every pipe the number 0, as some network file systems do every file.
+    return status if status.st_ino else None
 
 
 def _real_path(location: Location) -> str:

@@ -3,6 +3,7 @@
 import errno
 import os
 import secrets
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,9 @@ from cksmote_cli.tables.output_folder import PART_NAME, SUCCESS, files_to_replac
 
 _NAME_CHARACTERS = 40  # leaves a hidden name within the 255 bytes that file systems allow
 _RANDOM_NAME_BYTES = 4
+# S3 refuses to copy a larger object itself, so that passes through this machine.
+_MAX_COPY_BYTES = 5 * 10**9
+_TRANSFER_BYTES = 32 << 20
 
 Place = TypeVar("Place", bound=Location)
 
@@ -188,4 +192,9 @@ def _try_hard_link(path: str, name: str) -> bool:
 
 
 def _copy(source: StoreLocation, destination: StoreLocation) -> None:
-    source.store.copy_file(source.path, destination.path)
+    store = source.store
+    if (store.get_file_info(source.path).size or 0) <= _MAX_COPY_BYTES:
+        store.copy_file(source.path, destination.path)
+        return
+    with source.open_input() as stored, destination.open_output() as copy:
+        shutil.copyfileobj(stored, copy, _TRANSFER_BYTES)

@@ -12,8 +12,9 @@ from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.redaction import public_address
 from cksmote_cli.tables.failures import changed_while_read, failing_as
 from cksmote_cli.tables.file_types import RecognisedFile, recognise
-from cksmote_cli.tables.inputs import list_files
+from cksmote_cli.tables.inputs import expand_wildcards, list_files
 from cksmote_cli.tables.location import STANDARD_INPUT, STANDARD_STREAM, Location
+from cksmote_cli.tables.registry import DEFAULT_FORMAT
 from cksmote_cli.tables.spool import make_seekable
 from cksmote_cli.tables.table import Table
 
@@ -35,6 +36,7 @@ class Source:
     """
 
     def __init__(self, addresses: list[str]) -> None:
+        addresses = [match for address in addresses for match in expand_wildcards(address)]
         self.files, self._warnings = list_files(addresses)
         self.locations = [file.location for file in self.files]
         self.locations += [Location.parse(name) for name in addresses if name != STANDARD_STREAM]
@@ -62,6 +64,7 @@ class Source:
             table,
             format=parts[0].format,
             description=description,
+            notes=(*(note for part in parts for note in part.notes), *table.notes),
             warnings=(*self._warnings, *table.warnings),
         )
 
@@ -84,7 +87,14 @@ class Source:
                 "Workers cannot read a pipe. Give --scheduler a file they can all see."
             )
         workers.check_reachable(self.files[0].location)
-        return workers.map(recognise, self.files)
+        parts = list(workers.map(recognise, self.files))
+        for part in parts:
+            if part.file.is_compressed and part.format.compresses_itself:
+                raise DataError(
+                    f"Workers cannot read {part.format.name} from inside "
+                    f"{part.file.location.name}. Unpack it first."
+                )
+        return parts
 
     def __enter__(self) -> Self:
         return self
@@ -108,8 +118,9 @@ def _table_name(addresses: list[str]) -> str:
 
 def _check_alike(first: RecognisedFile, part: RecognisedFile) -> None:
     if part.format.name != first.format.name:
-        # Only a signature shows for certain what a file is.
-        known, other = (first, part) if first.format.signature else (part, first)
+        # The default format has no mark that shows for certain what a file is.
+        is_marked = first.format.name != DEFAULT_FORMAT.name
+        known, other = (first, part) if is_marked else (part, first)
         raise DataError(
             f"{known.file.name} is {known.format.name} and {other.file.name} is not. "
             "Parts share one format."

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 
 from cksmote_cli.errors import UsageError
 from cksmote_cli.tables.failures import failing_as
@@ -22,10 +23,11 @@ def make_seekable(file: InputFile, cleanup: ExitStack) -> RecognisedFile:
         file = _copy_stream(file, cleanup)
     recognised = recognise(file)
     needs_download = not file.location.is_local and recognised.format.needs_local_copy
-    if not (recognised.file.compression or needs_download):
+    if not (recognised.file.is_compressed or needs_download):
         return recognised
-    with failing_as(f"read {file.name}"), recognised.file.stream() as stream:
-        return make_seekable(_copy(file, stream.read, cleanup), cleanup)
+    with recognised.file.stream() as stream:
+        copy = make_seekable(_copy(recognised.file, stream.read, cleanup), cleanup)
+    return replace(copy, notes=recognised.notes + copy.notes)
 
 
 def _copy_stream(file: InputFile, cleanup: ExitStack) -> InputFile:

@@ -1,5 +1,6 @@
 """A real Dask cluster and moto's S3 server, both on 127.0.0.1."""
 
+import gzip
 import logging
 import os
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from moto.server import ThreadedMotoServer
 from pyarrow import fs
 
 from cksmote_cli.tables import replacement
+from cksmote_cli.tables.location import StoreLocation
 from cksmote_cli.tables.parquet import row_groups
 from tests.repeats import repeated
 from tests.samples import bookings, floats, mixed, read, save
@@ -294,3 +296,53 @@ def test_workers_read_a_row_group_in_batches(cksmote, on_cluster):
     cksmote.ok("ck-smote", "in.parquet", "-o", "here/")
     cksmote.ok("ck-smote", "in.parquet", "-o", "there/", *on_cluster)
     assert folder("here") == folder("there")
+
+
+@pytest.mark.parametrize("source", ["in.csv.gz", "in.csv.zip"])
+def test_workers_read_a_compressed_file_in_the_same_pieces(cksmote, on_cluster, source):
+    table = floats((6000, 300)).assign(note="a" * 1500)  # three pieces
+    save(table, source)
+    command = ["ck-smote", source, "--output-format", "parquet", "-o"]
+    cksmote.ok(*command, "here/")
+    cksmote.ok(*command, "there/", *on_cluster)
+    assert folder("here") == folder("there")
+
+
+def test_workers_refuse_parquet_inside_an_archive(cksmote, on_cluster):
+    Path("in.gz").write_bytes(gzip.compress(read(save(floats(), "in.parquet"))))
+    assert "Unpack it first" in cksmote.fails("inspect", "in.gz", *on_cluster)
+
+
+@pytest.mark.parametrize("key", ["my data", "données/東京", "hour=10%3A00", "a+b#1 100%"])
+def test_a_key_is_taken_as_it_is_spelled(cksmote, bucket, key):
+    bucket.put(f"{key}/in/{key}/0.csv", read(save(floats())))
+    cksmote.ok("ck-smote", bucket.uri(f"{key}/in/{key}/0.csv"), "-o", bucket.uri(f"{key}/out.csv"))
+    assert bucket.contents()[f"{key}/out.csv"] == cksmote.ok("ck-smote", "in.csv").out
+    cksmote.ok("ck-smote", bucket.uri(f"{key}/in"), "-o", bucket.uri(f"{key}/parts/"))
+    assert f"{key}/parts/_SUCCESS" in bucket.contents()
+
+
+def test_a_key_may_be_escaped_as_in_a_browser(cksmote, bucket):
+    bucket.put("my données.csv", read(save(floats())))
+    assert cksmote.inspect(bucket.uri("my%20donn%C3%A9es.csv"))["table"]["rows"] == 240
+    bucket.put("my%20donn%C3%A9es.csv", read(save(floats((100, 20)))))
+    assert cksmote.inspect(bucket.uri("my%20donn%C3%A9es.csv"))["table"]["rows"] == 120
+
+
+@pytest.mark.parametrize("lacking", [{"move"}, {"move", "copy_file"}])
+def test_a_store_that_cannot_move_a_file_gets_its_output(cksmote, bucket, monkeypatch, lacking):
+    class Limited:
+        def __getattr__(self, name):
+            if name in lacking:
+                raise pa.ArrowNotImplementedError(name)
+            return getattr(bucket.store, name)
+
+    monkeypatch.setattr(StoreLocation, "store", Limited())
+    if "copy_file" in lacking:  # as S3 does for a very large object
+        monkeypatch.setattr(replacement, "_MAX_COPY_BYTES", -1)
+    bucket.put("out.csv", b"old")
+    outputs = ["-o", bucket.uri("out.csv"), "--provenance", bucket.uri("p/")]
+    cksmote.ok("ck-smote", save(floats()), *outputs)
+    contents = bucket.contents()
+    assert contents.pop("out.csv") == cksmote.ok("ck-smote", "in.csv").out
+    assert set(contents) == {"p/_SUCCESS", "p/part-00000-cksmote.csv"}

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
+from cksmote_cli.tables.compressed_ranges import ByteStream
 from cksmote_cli.tables.csv import records
 from cksmote_cli.tables.csv.dialect import MAX_RECORD_BYTES, TOO_LONG, Dialect
 from cksmote_cli.tables.csv.lines import error_at
-from cksmote_cli.tables.failures import failing_as
 from cksmote_cli.tables.input_file import InputFile
 
 # Far below the limit on a record, so that only a very long one needs measuring.
@@ -29,8 +28,7 @@ def cut_offsets(file: InputFile, dialect: Dialect, start: int, piece_bytes: int)
     cuts = [start]
     boundary, pending = start, b""  # the last known start of a record, and the bytes after it
     is_piece_full = False
-    with failing_as(f"read {file.name}"), file.stream() as stream:
-        stream.read(start)
+    with file.stream(start) as stream:
         for buffer, has_short_lines in _buffers(stream, dialect, piece_bytes):
             if is_piece_full and boundary > cuts[-1]:
                 cuts.append(boundary)
@@ -44,7 +42,7 @@ def cut_offsets(file: InputFile, dialect: Dialect, start: int, piece_bytes: int)
 
 
 def _buffers(
-    stream: pa.NativeFile, dialect: Dialect, piece_bytes: int
+    stream: ByteStream, dialect: Dialect, piece_bytes: int
 ) -> Iterator[tuple[bytes, bool]]:
     """Yield the stream's bytes in buffers, each with whether its lines are very short."""
     while buffer := stream.read(min(piece_bytes, _MAX_BUFFER_BYTES)):

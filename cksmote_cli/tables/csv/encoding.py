@@ -11,7 +11,6 @@ from cksmote_cli.errors import DataError
 from cksmote_cli.mapper import Mapper
 from cksmote_cli.tables.csv.dialect import Dialect, codec_for
 from cksmote_cli.tables.csv.lines import error_at
-from cksmote_cli.tables.failures import failing_as
 from cksmote_cli.tables.input_file import InputFile
 
 _SCAN_BYTES = 1 << 20
@@ -124,7 +123,7 @@ def _check_script(file: InputFile, encoding: str, sample: bytes) -> None:
     if not misfits:
         return
     offset = 0
-    with failing_as(f"read {file.name}"), file.stream() as stream:
+    with file.stream() as stream:
         while (buffer := stream.read(_SCAN_BYTES)) and misfits[0] not in buffer:
             offset += len(buffer)
     problem = f"the text does not fit {encoding}, the best guess. Give its --encoding"
@@ -139,7 +138,7 @@ def _is_one_byte(encoding: str) -> bool:
 def _sample(file: InputFile) -> bytes:
     """Return the file's first lines that are not ASCII, however far down, under its first line."""
     lines: dict[bytes, None] = {}
-    with failing_as(f"read {file.name}"), file.stream() as stream:
+    with file.stream() as stream:
         buffer = stream.read(_SCAN_BYTES)
         if _WIDE_CHARACTERS.match(buffer):
             return bytes(buffer[:_SAMPLE_BYTES])
@@ -166,7 +165,7 @@ def _sample(file: InputFile) -> bytes:
 def _holds_utf8(file: InputFile, guessed: str) -> bool:
     """Return whether some of the file is UTF-8 text, which `guessed` would garble."""
     is_one_byte = _is_one_byte(guessed)
-    with failing_as(f"read {file.name}"), file.stream() as stream:
+    with file.stream() as stream:
         while buffer := stream.read(_SAMPLE_BYTES):
             if buffer.isascii() or (valid := buffer.decode("utf-8", "ignore")).isascii():
                 continue

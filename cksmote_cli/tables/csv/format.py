@@ -14,7 +14,6 @@ from cksmote_cli.tables.table import Table
 class CsvFormat(TableFormat):
     name = "CSV"
     extensions = (".csv", ".tsv", ".txt")
-    signature = None
     stores_types = False
     compresses_itself = False
     needs_local_copy = True

@@ -9,7 +9,6 @@ import numpy as np
 from cksmote_cli.errors import DataError
 from cksmote_cli.tables.csv import records
 from cksmote_cli.tables.csv.dialect import BLANKS, BOM, MAX_RECORD_BYTES, TOO_LONG, Dialect
-from cksmote_cli.tables.failures import failing_as
 from cksmote_cli.tables.input_file import InputFile
 
 _BUFFER_BYTES = 1 << 16
@@ -98,8 +97,7 @@ def _bytes_of_lines(raw: bytes, n_lines: int, dialect: Dialect) -> int:
 def _lines(file: InputFile, dialect: Dialect, start: int) -> Iterator[tuple[bytes, int, bool]]:
     """Yield each line or run of blank lines: its bytes, its count of lines, and if it is a run."""
     pending = b""
-    with failing_as(f"read {file.name}"), file.stream() as stream:
-        stream.read(start)
+    with file.stream(start) as stream:
         while len(pending) <= MAX_RECORD_BYTES:
             # Reading as much again as is pending keeps the work linear on a long line.
             buffer = stream.read(max(_BUFFER_BYTES, len(pending)))
@@ -158,11 +156,7 @@ def count_lines(file: InputFile, dialect: Dialect, span: range) -> int:
 
 def _count_line_ends(file: InputFile, dialect: Dialect, span: range) -> int:
     n_ends, last_unit = 0, 0
-    with failing_as(f"read {file.name}"), file.stream() as stream:
-        if file.compression:
-            stream.read(span.start)
-        else:
-            stream.seek(span.start)
+    with file.stream(span.start) as stream:
         for start in span[::_COUNT_BYTES]:
             units = dialect.units(stream.read(min(span.stop - start, _COUNT_BYTES)))
             if not len(units):

@@ -52,8 +52,6 @@ def examine_part(first: FirstPart, options: ReadOptions, file: InputFile) -> Par
 
     *cuts, end = cut_offsets(file, dialect, start, piece_bytes(len(template.schema)))
     stop = end_of_filled_lines(file, dialect, range(start, end), BLANKS)
-    if file.compression:  # it cannot be entered midway, so it is one piece
-        cuts = cuts[:1]
     bounds = [*(cut for cut in cuts if cut < stop), stop]
     pieces = [replace(template, start=first, stop=last) for first, last in pairwise(bounds)]
 

@@ -1,23 +1,14 @@
 """Read a large row group batch by batch, across separate tasks."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
 
 import pyarrow as pa
 
+from cksmote_cli.tables.idle_readers import IdleReaders
+
 # Each idle reader holds a page of every column, so the oldest is dropped beyond this.
 _MAX_IDLE_READERS = 16
-
-
-@dataclass(frozen=True, eq=False)
-class _IdleReader:
-    """A reading of a row group whose next batch is the one at `position`."""
-
-    group: Hashable
-    position: int
-    batches: Iterator[pa.RecordBatch]
 
 
 class BatchReaders:
@@ -27,7 +18,7 @@ class BatchReaders:
     """
 
     def __init__(self) -> None:
-        self._idle: deque[_IdleReader] = deque(maxlen=_MAX_IDLE_READERS)
+        self._idle: IdleReaders[Iterator[pa.RecordBatch]] = IdleReaders(_MAX_IDLE_READERS)
         self._lock = threading.Lock()  # threads take turns, or each would decode everything
 
     def read(
@@ -40,16 +31,9 @@ class BatchReaders:
     ) -> pa.RecordBatch | None:
         """Return a batch, or None if the group ends early. `start` begins a new reading."""
         with self._lock:
-            behind = [
-                each for each in self._idle if each.group == group and each.position <= position
-            ]
-            if behind:
-                reader = max(behind, key=lambda each: each.position)
-                self._idle.remove(reader)
-            else:
-                reader = _IdleReader(group, 0, start())
-            for _ in range(reader.position, position + 1):
-                batch = next(reader.batches, None)
+            next_position, batches = self._idle.take(group, position) or (0, start())
+            for _ in range(next_position, position + 1):
+                batch = next(batches, None)
             if not is_last:
-                self._idle.append(_IdleReader(group, position + 1, reader.batches))
+                self._idle.put(group, position + 1, batches)
             return batch

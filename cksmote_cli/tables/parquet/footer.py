@@ -12,6 +12,7 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.errors import DataError
 from cksmote_cli.tables.failures import failing_as
 from cksmote_cli.tables.input_file import InputFile
+from cksmote_cli.tables.other_formats import ENCRYPTED_PARQUET
 from cksmote_cli.tables.parquet.piece import open_by_page, open_whole
 from cksmote_cli.tables.parquet.row_groups import GroupSize, leaves_of, measure_groups
 from cksmote_cli.tables.table import check_width
@@ -21,6 +22,8 @@ from cksmote_cli.tables.text_size import child_arrays
 # in silence, so the values decide the unit. These are each unit's reach from 1970.
 _NANOSECOND_RANGE_MS = (2**63 - 1) // 10**6
 _MICROSECOND_RANGE_MS = 1000 * _NANOSECOND_RANGE_MS
+# Only in an encrypted file, a nonce and a tag follow the metadata.
+_FOOTER_SIGNATURE_BYTES = 28
 # Codecs that pyarrow reports under one name and writes under another.
 _WRITTEN_CODECS = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}
 
@@ -46,6 +49,7 @@ def read_footer(file: InputFile) -> Footer:
     action = f"read {file.name} as Parquet (is it whole?)"
     with failing_as(action), open_whole(file, "ms") as reader:
         metadata = reader.metadata
+        _refuse_encrypted(file, metadata)
         check_width(file.name, len(reader.schema_arrow))
         _check_row_counts(file, metadata)
         int96_columns = [leaf.path for leaf in leaves_of(metadata) if leaf.physical_type == "INT96"]
@@ -63,6 +67,13 @@ def read_footer(file: InputFile) -> Footer:
             fits_nanoseconds=reach_ms < _NANOSECOND_RANGE_MS,
             writer_options=_writer_options(metadata, keeps_int96=keeps_int96),
         )
+
+
+def _refuse_encrypted(file: InputFile, metadata: pq.FileMetaData) -> None:
+    """Refuse a readable footer over encrypted columns: asking about one aborts the process."""
+    footer_bytes = int.from_bytes(file.read(file.size - 8, file.size - 4), "little")
+    if footer_bytes - metadata.serialized_size == _FOOTER_SIGNATURE_BYTES:
+        raise DataError(f"{file.name} is {ENCRYPTED_PARQUET}.")
 
 
 def _check_row_counts(file: InputFile, metadata: pq.FileMetaData) -> None:

@@ -9,15 +9,20 @@ from cksmote_cli.tables.format import OutputSpec, Suffixes, TableFormat, Writer
 from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.table import Table
 
+# A control character follows the mark, which tells it from a CSV column named PAR1.
+# So does the length of a first column that is encrypted.
+_SIGNATURE = re.compile(rb"PAR1([\x00-\x08\x15-\x1f]|...\x00|$)", re.DOTALL)
+
 
 class ParquetFormat(TableFormat):
     name = "Parquet"
     extensions = (".parquet", ".parq", ".pq")
-    # A control character follows the mark, which tells it from a CSV column named PAR1.
-    signature = re.compile(rb"PAR1([\x00-\x08\x15-\x1f]|$)")
     stores_types = True
     compresses_itself = True
     needs_local_copy = False
+
+    def recognises(self, start: bytes, name: str) -> bool:
+        return _SIGNATURE.match(start) is not None
 
     def open(
         self, name: str, files: list[InputFile], options: ReadOptions, mapper: Mapper
