@@ -1,6 +1,7 @@
 """The sampler classes: their parameters, their attributes, and the steps of a fit."""
 
 import warnings
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -14,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from cksmote_cli import api
 from cksmote_cli.errors import CksmoteError
 from cksmote_cli.estimators import parameters
+from cksmote_cli.estimators.lazy_report import LazyReport
 from cksmote_cli.estimators.provenance import Provenance
 from cksmote_cli.execution.blas import guest_executor
 from cksmote_cli.frames.container import Resampling
@@ -25,7 +27,8 @@ from cksmote_cli.options.settings import SamplerOptions
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
-from cksmote_cli.report.build import class_reports, rule_reports, stray_notes
+from cksmote_cli.report.build import rule_reports, stray_notes
+from cksmote_cli.report.model import ClassReport
 from cksmote_cli.tables.memory import table_in_memory
 
 # A warning points at the caller of `fit` or `fit_resample`.
@@ -110,6 +113,11 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
         check_is_fitted(self)
         return self._provenance.table()
 
+    @property
+    def report_(self) -> list[ClassReport]:
+        check_is_fitted(self)
+        return self._report.read()
+
     def fit(self, X: Any, y: Any) -> Self:
         """Run `fit_resample` for its attributes alone, and return the sampler."""
         self._fit(X, y)
@@ -144,7 +152,8 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
                 dataset = Dataset.open(table_in_memory(inputs.cells()), executor)
                 plan = api.fit(dataset, options, settings)
                 new_rows = NewRows.of(plan, plan.assignment.rows.cells)
-                resampling = _resampling(plan, new_rows)
+                batches, n_repeats = _build(plan, new_rows)
+                resampling = _resampling(plan, new_rows, batches)
         except CksmoteError as error:
             error.args = (parameters.in_python_words(str(error), given, method),)
             raise
@@ -153,6 +162,7 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
             warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
         self._describe_columns(inputs.X.names, plan)
         self._describe_rows(inputs, plan, new_rows, resampling)
+        self._report = LazyReport(plan, n_repeats)
         return inputs, resampling
 
     def _describe_columns(self, names: list[Any], plan: SamplingPlan) -> None:
@@ -176,7 +186,6 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
         self.sampling_strategy_ = dict(zip(classes, n_new_rows, strict=True))
         self.sample_indices_ = resampling.sources
         self._provenance = Provenance(classes, new_rows.positions, resampling.n_kept)
-        self.report_ = class_reports(plan)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -215,10 +224,18 @@ class CKSMOTE(_Sampler, CanopyOptions):
     _options_class = CanopyOptions
 
 
-def _resampling(plan: SamplingPlan, new_rows: NewRows) -> Resampling:
-    """Build the new rows. They stay in their blocks, since joining them would be one more copy."""
+def _build(plan: SamplingPlan, new_rows: NewRows) -> tuple[list[pa.RecordBatch], Counter[int]]:
+    """Return the blocks of new rows, and by class how many of them repeat a real row."""
+    built = plan.prepared.dataset.executor.map_here(new_rows.build, new_rows.blocks)
+    batches, n_repeats = [], Counter[int]()
+    for block, (cells, n_block_repeats) in zip(new_rows.blocks, built, strict=True):
+        batches.append(cells)
+        n_repeats[block.class_index] += n_block_repeats
+    return batches, n_repeats
+
+
+def _resampling(plan: SamplingPlan, new_rows: NewRows, batches: list[pa.RecordBatch]) -> Resampling:
     mapper = plan.prepared.dataset.executor.map_here
-    batches = [cells for cells, _ in mapper(new_rows.build, new_rows.blocks)]
     columns = plan.prepared.profile.columns
     kept = np.arange(plan.prepared.sample.n_table_rows)
     return Resampling(

@@ -1,4 +1,6 @@
+import gc
 import re
+import weakref
 from decimal import Decimal
 
 import numpy as np
@@ -9,6 +11,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 
+from cksmote_cli.pipeline.plan import SamplingPlan
 from tests.samples import floats, load, mixed, save
 
 pytestmark = pytest.mark.filterwarnings("ignore:These columns were taken for ids")
@@ -135,3 +138,22 @@ def test_the_docstring_describes_exactly_the_parameters_and_attributes(sampler):
     attributes = [name for name in dir(fitted) if re.fullmatch(r"[a-z]\w*_", name)]
     assert documented(sampler, "Parameters") == sorted(fitted.get_params())
     assert documented(sampler, "Attributes") == sorted(attributes)
+
+
+def test_the_report_is_built_once_and_only_when_it_is_read(sampler):
+    fitted = sampler().fit(np.arange(60).reshape(-1, 1) % 2, [0] * 40 + [1] * 20)
+    assert isinstance(fitted._report._state, SamplingPlan)
+    assert [(each.before, each.after, each.repeats) for each in fitted.report_] == [
+        (40, 40, 0),
+        (20, 40, 20),
+    ]
+    assert fitted.report_ is fitted.report_
+
+
+def test_a_fitted_sampler_does_not_keep_the_table(sampler):
+    X = np.asfortranarray(np.random.default_rng(0).normal(size=(30_000, 2)))
+    fitted, is_alive = sampler(ratio=0.02).fit(X, np.arange(30_000) < 100), weakref.ref(X)
+    del X
+    gc.collect()
+    assert is_alive() is None
+    assert fitted.report_[1].after == 598
