@@ -96,12 +96,30 @@ def as_array(column: Array | ChunkedArray) -> Array:
 
 
 def workable(schema: pa.Schema) -> pa.Schema:
-    """Return `schema` without view types, so that rows can be taken from every column."""
-    for index, field in enumerate(list(schema)):
-        for view, replacement in _VIEW_REPLACEMENTS:
-            if field.type == view:
-                schema = schema.set(index, field.with_type(replacement))
-    return schema
+    """Return `schema` with types whose rows Arrow can take, and whose values it can hash."""
+    return pa.schema(list(map(_workable_field, schema)), schema.metadata)
+
+
+def _workable_field(field: Field) -> Field:
+    return field.with_type(_workable_type(field.type))
+
+
+def _workable_type(data_type: pa.DataType) -> pa.DataType:
+    if isinstance(data_type, pa.Decimal32Type | pa.Decimal64Type):
+        return pa.decimal128(data_type.precision, data_type.scale)
+    if isinstance(data_type, pa.StructType):
+        return pa.struct(list(map(_workable_field, data_type)))
+    if isinstance(data_type, pa.MapType):
+        key, item = _workable_field(data_type.key_field), _workable_field(data_type.item_field)
+        return pa.map_(cast(Any, key), cast(Any, item), data_type.keys_sorted)
+    if isinstance(data_type, pa.FixedSizeListType):
+        return pa.list_(_workable_field(data_type.value_field), data_type.list_size)
+    if isinstance(data_type, pa.LargeListType):
+        return pa.large_list(_workable_field(data_type.value_field))
+    if isinstance(data_type, pa.ListType):
+        return pa.list_(_workable_field(data_type.value_field))
+    replacements = (plain for view, plain in _VIEW_REPLACEMENTS if data_type == view)
+    return next(replacements, data_type)
 
 
 def joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:

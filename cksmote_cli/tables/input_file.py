@@ -3,8 +3,8 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
-from typing import TypeAlias, cast
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeAlias, cast
 
 import pyarrow as pa
 
@@ -48,6 +48,13 @@ class InputFile:
     @property
     def partition_values(self) -> list[str | None]:
         return [value for _, value in self.partition]
+
+    def without_keys(self, stored_names: list[str]) -> Self:
+        """Return the file without the `key=value` folders that repeat a column of its own."""
+        stored = {name.strip() for name in stored_names}
+        return replace(
+            self, partition=tuple(pair for pair in self.partition if pair[0] not in stored)
+        )
 
     @property
     def is_compressed(self) -> bool:

@@ -60,6 +60,7 @@ class Table:
         format: The format of its files, which `Source` sets. None for a table in memory.
         index_columns: The columns that hold a pandas index.
         partition_columns: The columns that come from `key=value` folders.
+        filler_columns: The nameless, empty columns that separators at the ends of lines make.
         declared_label: The column that the file itself names as the class, if it does.
         declared_types: What the header of a text file says of its columns.
         largest_piece: In bytes, where the file and not `piece_bytes` decides it.
@@ -75,6 +76,7 @@ class Table:
     format: "TableFormat | None" = None
     index_columns: frozenset[int] = frozenset()
     partition_columns: frozenset[int] = frozenset()
+    filler_columns: frozenset[int] = frozenset()
     declared_label: int | None = None
     declared_types: dict[int, DeclaredType] = field(default_factory=dict)
     largest_piece: int = 0

@@ -232,3 +232,13 @@ def test_a_folder_is_replaced_by_one_in_another_format(cksmote):
     cksmote.ok("ck-smote", "in.csv", "-o", "out/", "--output-format", "parquet")
     names = ["_SUCCESS", "part-00000-cksmote.parquet", "part-00001-cksmote.parquet"]
     assert (sorted(os.listdir()), sorted(os.listdir("out"))) == (["in.csv", "out"], names)
+
+
+@pytest.mark.parametrize("extension", ["csv", "parquet"])
+def test_a_key_that_is_also_a_stored_column_is_one_column(cksmote, extension):
+    table = floats().sort_values("label", kind="stable")
+    for label, rows in table.groupby("label"):
+        os.makedirs(f"in/label={label}")
+        save(rows, f"in/label={label}/0.{extension}")
+    expected = cksmote.ok("ck-smote", save(table)).out
+    assert cksmote.ok("ck-smote", "in", "--output-format", "csv").out == expected

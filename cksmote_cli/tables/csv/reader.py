@@ -20,6 +20,7 @@ from cksmote_cli.tables.csv.header import UNITS, Preamble, find_preamble, split_
 from cksmote_cli.tables.csv.lines import Head, read_head
 from cksmote_cli.tables.csv.parts import FirstPart, Part, examine_part, split_at_last_row
 from cksmote_cli.tables.csv.piece import CsvPiece
+from cksmote_cli.tables.csv.trailing_separators import filler_columns
 from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.table import Table, check_width, unique_names
 
@@ -60,6 +61,8 @@ def open_csv(name: str, files: list[InputFile], options: ReadOptions, mapper: Ma
         dialect, "".join(head.lines[preamble.data_line :]), width
     )
 
+    files = [file.without_keys(preamble.names) for file in files]
+    first = first.without_keys(preamble.names)
     names = preamble.names + first.partition_keys
     schema = pa.schema([(name, pa.string()) for name in unique_names(names)])
     template = CsvPiece(first, dialect, schema, _header_rows(preamble))
@@ -72,6 +75,7 @@ def open_csv(name: str, files: list[InputFile], options: ReadOptions, mapper: Ma
         given_names=names if preamble.header else None,
         is_comma_delimited=dialect.delimiter == ",",
         partition_columns=frozenset(range(width, len(names))),
+        filler_columns=filler_columns(preamble, pieces, mapper),
         description=_describe(dialect, preamble, head),
         notes=tuple(notes),
         dialect=dialect,

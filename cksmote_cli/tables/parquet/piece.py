@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from cksmote_cli.arrays import as_batch, is_text
-from cksmote_cli.arrow_types import Array
+from cksmote_cli.arrays import as_array, is_text
+from cksmote_cli.arrow_types import Array, ChunkedArray, Field
 from cksmote_cli.errors import DataError
+from cksmote_cli.messages import quoted
 from cksmote_cli.tables.failures import failing_as
 from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.parquet.batch_readers import BatchReaders
@@ -60,6 +61,7 @@ class ParquetPiece:
 
     Attributes:
         n_bytes: The size in memory.
+        column_order: Where the file has each of the table's stored columns.
         dictionaries: For each column of long, repeated text, the table's distinct values.
     """
 
@@ -67,6 +69,7 @@ class ParquetPiece:
     row_groups: list[int]
     n_rows: int
     n_bytes: int
+    column_order: list[int]
     schema: pa.Schema
     int96_unit: str
     batch: Batch | None = None
@@ -74,20 +77,33 @@ class ParquetPiece:
 
     def read(self) -> Rows:
         stored = self._checked_cells()
-        first_cell = np.zeros(len(stored), np.int8)
+        first_cell = np.zeros(self.n_rows, np.int8)
         folder_columns = [
             pa.array([value], pa.string()).cast(self.schema.field(key).type).take(first_cell)
             for key, value in self.file.partition
-            if key not in stored.schema.names
+            if key not in stored.column_names
         ]
-        cells = pa.RecordBatch.from_arrays(stored.columns + folder_columns, schema=self.schema)
+        columns = [
+            self._converted(stored.column(position), self.schema.field(index))
+            for index, position in enumerate(self.column_order)
+        ]
+        cells = pa.RecordBatch.from_arrays(columns + folder_columns, schema=self.schema)
         for index, values in self.dictionaries.items():
             indices = pc.index_in(cells.column(index), values)
             column = pa.DictionaryArray.from_arrays(indices, values)
             cells = cells.set_column(index, self.schema.field(index).with_type(column.type), column)
         return Rows(cells)
 
-    def _checked_cells(self) -> pa.RecordBatch:
+    def _converted(self, column: ChunkedArray, field: Field) -> Array:
+        """Return a stored column as one array in the table's type."""
+        if column.type == field.type:
+            return as_array(column)
+        if column.null_count == len(column):  # not every type can be cast to
+            return cast(Array, pa.nulls(len(column), field.type))
+        with failing_as(f"read {quoted(field.name)} in {self.file.name} as {field.type}"):
+            return as_array(column.cast(field.type))
+
+    def _checked_cells(self) -> pa.Table:
         """Return the stored cells, or raise `DataError` if they are damaged."""
         with failing_as(f"read {self.file.name}"):
             cells = self._stored_cells()
@@ -100,14 +116,15 @@ class ParquetPiece:
                 column.validate(full=is_text(column.type))  # damaged text would fail much later
         return cells
 
-    def _stored_cells(self) -> pa.RecordBatch | None:
+    def _stored_cells(self) -> pa.Table | None:
         batch = self.batch
         if batch is None:
             with open_whole(self.file, self.int96_unit) as reader:
-                return as_batch(reader.read_row_groups(self.row_groups))
+                return reader.read_row_groups(self.row_groups)
 
         def start() -> Iterator[pa.RecordBatch]:
             with open_by_page(self.file, self.int96_unit) as reader:
                 yield from reader.iter_batches(batch.size, self.row_groups)
 
-        return _READERS.read(batch.group_key, start, batch.position, is_last=batch.is_last)
+        cells = _READERS.read(batch.group_key, start, batch.position, is_last=batch.is_last)
+        return None if cells is None else pa.Table.from_batches([cells])

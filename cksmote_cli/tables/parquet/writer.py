@@ -1,6 +1,5 @@
 """Write Parquet, stored the way the input is if that is Parquet too."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cksmote_cli.tables.format import OutputSpec, Writer
+from cksmote_cli.tables.parquet.metadata import output_metadata
 from cksmote_cli.tables.parquet.reader import ParquetTable
 from cksmote_cli.tables.text_size import spelled_out
 
@@ -18,20 +18,27 @@ class ParquetWriter(Writer[pa.RecordBatch]):
     """Writes each segment as a row group. `options` are for `pyarrow.parquet.ParquetWriter`."""
 
     schema: pa.Schema
+    kept_columns: list[int]
     options: dict[str, Any]
 
     @classmethod
     def of(cls, spec: OutputSpec) -> "ParquetWriter":
-        schema = _with_pandas_metadata_updated(spec)
-        options = spec.source.writer_options if isinstance(spec.source, ParquetTable) else {}
+        source, schema = spec.source, spec.full_schema
+        options = {}
+        if isinstance(source, ParquetTable):
+            options = source.writer_options
+            schema = schema.with_metadata(output_metadata(schema, source.described, spec.n_rows))
         # Dictionary encoding doubles the time to write values that seldom repeat.
         repeating = [
             name for index, name in enumerate(schema.names) if index not in spec.distinct_columns
         ]
-        return cls(schema, options | {"use_dictionary": repeating})
+        fillers = [source.schema.names[index] for index in source.filler_columns] if source else []
+        kept = [index for index, name in enumerate(schema.names) if name not in fillers]
+        schema = pa.schema([schema.field(index) for index in kept], schema.metadata)
+        return cls(schema, kept, options | {"use_dictionary": repeating})
 
     def serialize(self, cells: pa.RecordBatch) -> pa.RecordBatch:
-        return spelled_out(cells, self.schema)
+        return spelled_out(cells.select(self.kept_columns), self.schema)
 
     def write(self, stream: BinaryIO, segments: Iterable[pa.RecordBatch]) -> None:
         detachable = _DetachableStream(stream)
@@ -60,22 +67,3 @@ class _DetachableStream:
 
     def detach(self) -> None:
         self._stream = None
-
-
-def _with_pandas_metadata_updated(spec: OutputSpec) -> pa.Schema:
-    """Return the output's schema, with any pandas metadata made true of its rows and columns."""
-    schema = spec.full_schema
-    pandas = schema.pandas_metadata  # a fresh copy
-    if not pandas:
-        return schema
-    # A RangeIndex lives only in the metadata, where its end must follow the row count.
-    for index in pandas.get("index_columns", []):
-        if isinstance(index, dict):
-            index["stop"] = index["start"] + index["step"] * spec.n_rows
-    # An added name would not parse as the numbers or tuples that the others stand for.
-    name_types = [level["pandas_type"] for level in pandas.get("column_indexes", [])]
-    if spec.added_fields and name_types != ["unicode"]:
-        pandas.pop("column_indexes", None)
-    if pandas == schema.pandas_metadata:
-        return schema
-    return schema.with_metadata((schema.metadata or {}) | {b"pandas": json.dumps(pandas).encode()})

@@ -23,6 +23,8 @@ NUMBERS = {
     "float32": pa.array(np.array(VALUES, "f4") / 10),
     "huge": pa.array([n * 1.7e306 for n in VALUES]),
     "decimal": pa.array([Decimal(n) / 100 for n in VALUES], pa.decimal128(4, 2)),
+    "decimal32": pa.array([Decimal(n) / 100 for n in VALUES], pa.decimal32(4, 2)),
+    "decimal64": pa.array([Decimal(n) / 100 for n in VALUES], pa.decimal64(12, 2)),
     "long decimal": pa.array([Decimal(f"{10**25 + n}.0001") for n in VALUES], pa.decimal128(38, 4)),
     "with nulls": pa.array([n if n % 9 else None for n in VALUES], pa.int32()),
 }
@@ -41,6 +43,21 @@ OTHERS = {
     "null": pa.nulls(N),
     "list": pa.array([[n] * (n % 3) for n in VALUES]),
     "struct": pa.array([{"a": n, "b": [str(n)]} for n in VALUES]),
+    "decimal64 flag": pa.array([Decimal(n % 2) for n in VALUES], pa.decimal64(12, 2)),
+    "nested text views": pa.array(
+        [{"list": [str(n)], "pair": ["a", "b"], "map": [("k", [b"v"])]} for n in VALUES],
+        pa.struct(
+            {
+                "list": pa.list_(pa.string_view()),
+                "pair": pa.list_(pa.string_view(), 2),
+                "map": pa.map_(pa.string_view(), pa.large_list(pa.binary_view())),
+            }
+        ),
+    ),
+    "list view": pa.array([[str(n)] for n in VALUES], pa.list_view(pa.string_view())),
+    "nested categories": pa.array(
+        [[f"v{n % 4}"] for n in VALUES], pa.list_(pa.dictionary(pa.int32(), pa.string()))
+    ),
     "map": pa.array([[("k", n)] for n in VALUES], pa.map_(pa.string(), pa.int8())),
 }
 
