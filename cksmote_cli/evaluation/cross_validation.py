@@ -1,121 +1,177 @@
-"""Score ways of training on one fold. Scaling, levels and new rows come from its training rows."""
+"""Score ways of training on folds. All that a way learns comes from the fold's training rows."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
-import pyarrow as pa
 
 from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.columns.cell_counts import read_cells
-from cksmote_cli.columns.encoder import Encoder
-from cksmote_cli.columns.scaling import ScalingOptions
 from cksmote_cli.evaluation import metrics
-from cksmote_cli.evaluation.classifiers import predict_proba
+from cksmote_cli.evaluation.class_targets import ClassTargets
+from cksmote_cli.evaluation.classifiers import Learner, TrainingSet
 from cksmote_cli.evaluation.data import ScoringData
-from cksmote_cli.evaluation.folds import SEED_LIMIT, Fold, cut_into_folds
-from cksmote_cli.evaluation.metrics import Scores
+from cksmote_cli.evaluation.features import BoostingFeatures, DenseFeatures
+from cksmote_cli.evaluation.folds import SEED_LIMIT, Fold, inner_folds
+from cksmote_cli.evaluation.metrics import ClassScores, Scores
+from cksmote_cli.evaluation.threshold import best_multipliers
 from cksmote_cli.execution.executor import Executor
-from cksmote_cli.options.methods import MethodOptions
+from cksmote_cli.options.methods import KMeansOptions, MethodOptions
 from cksmote_cli.options.scoring import Classifier, Metric
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.tables.memory import table_in_memory
 
-# The decision threshold is tuned on this many folds of the training rows.
-_INNER_FOLDS = 3
-# It is moved by dividing each class's probability by the class's size to one of these powers. With
-# two classes that takes it from 0.5 to below the smaller class's share; it also works for more.
-_THRESHOLD_POWERS = np.linspace(0, 1.5, 31)
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class FoldScores:
+    """The scores of one way of training on one fold, and what it chose there, if anything.
+
+    `multipliers` are those of a tuned decision threshold, and `ratio` is that of `--ratio auto`.
+    """
+
+    overall: Scores
+    by_class: ClassScores
+    multipliers: FloatArray | None = None
+    ratio: float | None = None
 
 
 class FoldScorer:
-    """Trains a classifier on one fold's training rows, and scores it on the fold's test rows."""
+    """Trains classifiers on one fold's training rows, and scores them on its test rows.
+
+    Roles, rules and features are learned once. After that it is only read, by several threads.
+    """
 
     def __init__(self, data: ScoringData, fold: Fold, classifier: Classifier) -> None:
-        self._data, self._fold, self._classifier = data, fold, classifier
-        self._class_sizes = np.bincount(data.classes[fold.train], minlength=len(data.class_names))
-        # Folds are scored in parallel, so each has one thread.
+        self.data, self.fold, self.classifier = data, fold, classifier
+        self._class_sizes = data.class_sizes(fold.train)
+        # The sizes of the classes in the part of the table that the training rows stand for.
+        self._table_sizes = self._class_sizes / data.sampled_shares
+        # Models are trained in parallel, so each has one thread.
         training = Dataset.open(table_in_memory(data.cells.take(fold.train)), Executor(jobs=1))
-        self._prepared = api.prepare(training, replace(data.settings, counts=self._final_counts()))
-        # The classifier always gets standardised features, whatever the method's distances use.
-        profile = self._prepared.profile
-        self._encoder = Encoder.fit(
-            profile.columns,
-            self._prepared.sample.cells,
-            profile.numbers,
-            ScalingOptions(standardize=True),
-        )
-        self._points = self._encode(data.cells)
+        limit = data.targets.row_limit(self._table_sizes)
+        self._kept_sizes = np.minimum(self._class_sizes, limit)
+        self._prepared = api.prepare(training, replace(data.settings, shrink=limit))
+        kind = BoostingFeatures if classifier is Classifier.BOOSTING else DenseFeatures
+        self._encoder = kind.fit(self._prepared)
+        self._features = self._encoder.transform(data.cells)
+        seed = data.settings.seed % SEED_LIMIT
+        self._learner = Learner(classifier, data.n_classes, seed, self._encoder.is_categorical)
 
-    def with_resampling(self, options: MethodOptions) -> Scores:
-        """Return the scores after balancing, or raise `DataError` if the method fails."""
-        train = self._fold.train
-        new_cells, parents = api.make_new_rows(api.plan_new_rows(self._prepared, options))
-        points = np.vstack([self._points[train], self._encode(new_cells)])
-        classes = self._data.classes[np.append(train, train[parents])]
-        probabilities = self._predict(points, classes, self._fold.test)
-        return self._scores(probabilities, self._data.resampled_prior_correction)
-
-    def without_resampling(self, metric: Metric) -> tuple[Scores, Scores]:
+    def without_resampling(self, metric: Metric) -> tuple[FoldScores, FoldScores]:
         """Return the scores as the classifier decides, and with a threshold tuned for `metric`."""
-        probabilities = self._predict_fold(self._fold)
-        correction = self._data.prior_correction
-        table_sizes = self._class_sizes.clip(min=1) * correction
-        candidates = correction * table_sizes ** -_THRESHOLD_POWERS[:, None]
-        tuned = self._best_class_weights(candidates, metric)
-        return self._scores(probabilities, correction), self._scores(probabilities, tuned)
+        probabilities = self._predict_unchanged(self.fold)
+        multipliers: FloatArray = np.ones(self.data.n_classes)
+        if folds := inner_folds(self.data, self.fold.train):
+            rows = np.concatenate([fold.test for fold in folds])
+            multipliers = best_multipliers(
+                self.data.classes[rows],
+                np.vstack([self._predict_unchanged(fold) for fold in folds]),
+                self.data.sample_weight[rows],
+                class_sizes=self._table_sizes,
+                metric=metric,
+            )
+        return self._scores(probabilities), self._scores(probabilities, multipliers)
 
-    def _final_counts(self) -> dict[str, int]:
-        """Return the size of each class of the training rows after resampling."""
-        counts = {}
-        for class_index, size in enumerate(self._class_sizes.tolist()):
-            ratio = self._data.target_ratios.get(class_index, 0) if size > 1 else 0
-            if size:
-                name = self._data.class_names[class_index]
-                counts[name] = max(round(ratio * self._class_sizes[0]), size)
-        return counts
+    def with_class_weights(self) -> FoldScores:
+        """Return the scores when each class weighs the same, as under `class_weight="balanced"`."""
+        rows, is_present = self.fold.train, self._class_sizes > 0
+        weights = len(rows) / is_present.sum() / self._class_sizes[self.data.classes[rows]]
+        training = TrainingSet(self._features[rows], self.data.classes[rows], weights)
+        return self._scores(self._predict(training, self.fold.test, is_present.astype(float)))
 
-    def _best_class_weights(self, candidates: FloatArray, metric: Metric) -> FloatArray:
-        """Return the row of `candidates` that scores best on inner folds of the training rows."""
-        seed = self._data.settings.seed
-        inner_folds = cut_into_folds(self._data, self._fold.train, _INNER_FOLDS, seed)
-        if not inner_folds:
-            return np.asarray(candidates[0])
-        rows = np.concatenate([fold.test for fold in inner_folds])
-        probabilities = np.vstack([self._predict_fold(fold) for fold in inner_folds])
-        scores = [
-            self._decision_scores(rows, probabilities * each)[metric.key] for each in candidates
+    def with_resampling(
+        self, method: MethodOptions | None, targets: ClassTargets | None = None
+    ) -> FoldScores:
+        """Shrink, grow with a `method` or else with duplicates, and return the scores.
+
+        `targets` replace those of the settings. Raises `DataError` if the method fails.
+        """
+        targets = targets or self.data.targets
+        sizes, table_sizes = targets.final_sizes(self._class_sizes, self._table_sizes)
+        training = self._with_new_rows(method, sizes) if method else self._with_duplicates(sizes)
+        if training.weights is not None:  # they give each class the weight that it had
+            table_sizes = self._table_sizes
+        return self._scores(self._predict(training, self.fold.test, table_sizes))
+
+    def _with_new_rows(self, method: MethodOptions, final_sizes: IntArray) -> TrainingSet:
+        named_sizes = zip(self.data.class_names, final_sizes.tolist(), strict=True)
+        counts = {name: size for name, size in named_sizes if size}
+        settings = replace(self._prepared.settings, counts=counts)
+        plan = api.plan_new_rows(replace(self._prepared, settings=settings), method)
+        kept = self.fold.train[api.kept_rows(plan)]
+        new_cells, parents = api.make_new_rows(plan)
+        return TrainingSet(
+            np.vstack([self._features[kept], self._encoder.transform(new_cells)]),
+            self.data.classes[np.append(kept, self.fold.train[parents])],
+            None if settings.weight_column is None else api.row_weights(plan),
+        )
+
+    def _with_duplicates(self, final_sizes: IntArray) -> TrainingSet:
+        # No class grows in this plan, so its method does not matter.
+        kept = self._with_new_rows(KMeansOptions(), self._kept_sizes)
+        rng = np.random.default_rng(self.data.settings.seed)
+        copies = [
+            rng.choice(np.flatnonzero(kept.classes == class_index), n_copies)
+            for class_index, n_copies in enumerate(final_sizes - self._kept_sizes)
         ]
-        return np.asarray(candidates[np.argmax(scores)])
+        rows = np.concatenate([np.arange(len(kept.classes)), *copies])
+        classes, weights = kept.classes[rows], None
+        if kept.weights is not None:
+            weights = kept.weights[rows] * self._kept_sizes[classes] / final_sizes[classes]
+        return TrainingSet(kept.features[rows], classes, weights)
 
-    def _encode(self, cells: pa.RecordBatch) -> FloatArray:
-        _, numbers = read_cells(self._prepared.profile.columns, cells)
-        return self._encoder.transform(cells, numbers)
+    def _predict_unchanged(self, fold: Fold) -> FloatArray:
+        training = TrainingSet(self._features[fold.train], self.data.classes[fold.train])
+        table_sizes = self.data.class_sizes(fold.train) / self.data.sampled_shares
+        return self._predict(training, fold.test, table_sizes)
 
-    def _predict_fold(self, fold: Fold) -> FloatArray:
-        return self._predict(self._points[fold.train], self._data.classes[fold.train], fold.test)
+    def _predict(
+        self, training: TrainingSet, test_rows: IntArray, table_sizes: FloatArray
+    ) -> FloatArray:
+        """Return the probabilities of a model, as if its classes had had the `table_sizes`.
 
-    def _predict(self, points: FloatArray, classes: IntArray, test_rows: IntArray) -> FloatArray:
-        return predict_proba(
-            self._classifier,
-            points,
-            classes,
-            self._points[test_rows],
-            n_classes=len(self._data.class_names),
-            seed=self._data.settings.seed % SEED_LIMIT,
-        )
+        A rare class that a sample has enriched looks likelier to a classifier than it is, and
+        Bayes' rule takes that out. It changes nothing if the table is not sampled.
+        """
+        probabilities = self._learner.predict_proba(training, self._features[test_rows])
+        sizes = np.bincount(training.classes, training.weights, self.data.n_classes)
+        probabilities *= table_sizes / np.where(sizes > 0, sizes, 1)
+        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
-    def _decision_scores(self, rows: IntArray, probabilities: FloatArray) -> Scores:
-        return metrics.decision_scores(
-            self._data.classes[rows],
-            probabilities.argmax(axis=1),
-            self._data.sample_weight[rows],
-            n_classes=len(self._data.class_names),
-        )
+    def _scores(
+        self, probabilities: FloatArray, multipliers: FloatArray | None = None
+    ) -> FoldScores:
+        truth, weights = self.data.classes[self.fold.test], self.data.sample_weight[self.fold.test]
+        votes = probabilities if multipliers is None else probabilities * multipliers
+        by_class = metrics.decision_scores(
+            truth, votes.argmax(axis=1), weights, n_classes=self.data.n_classes
+        ) | metrics.ranking_scores(truth, probabilities, weights)
+        brier = metrics.brier_score(truth, probabilities, weights)
+        return FoldScores(metrics.overall(by_class) | {"brier": brier}, by_class, multipliers)
 
-    def _scores(self, probabilities: FloatArray, class_weights: FloatArray) -> Scores:
-        test, data = self._fold.test, self._data
-        ranking = metrics.ranking_scores(
-            data.classes[test], probabilities, data.sample_weight[test]
-        )
-        return self._decision_scores(test, probabilities * class_weights) | ranking
+
+def run_on_folds(
+    tasks: Sequence[Callable[[FoldScorer], Result]],
+    data: ScoringData,
+    folds: Sequence[Fold],
+    *,
+    classifier: Classifier,
+    executor: Executor,
+    title: str,
+) -> list[list[Result]]:
+    """Return each task's result on each fold, under a progress bar with `title`.
+
+    Threads take single tasks and not whole folds, so that none is idle while the last fold runs.
+    """
+
+    def jobs() -> Iterator[tuple[Callable[[FoldScorer], Result], FoldScorer]]:
+        for fold in folds:
+            scorer = FoldScorer(data, fold, classifier)
+            yield from ((task, scorer) for task in tasks)
+
+    running = executor.map_here(lambda job: job[0](job[1]), jobs())
+    results = list(executor.watch(running, title, len(folds) * len(tasks)))
+    return [results[first :: len(tasks)] for first in range(len(tasks))]

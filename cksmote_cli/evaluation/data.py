@@ -1,6 +1,7 @@
-"""The rows that cross-validation runs on: a sample of the table, with weights that undo it."""
+"""The rows that cross-validation runs on: the whole table, or a sample of a very long one."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -9,18 +10,19 @@ from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.columns.labels.targets import needed_rows
 from cksmote_cli.errors import DataError, UsageError
+from cksmote_cli.evaluation.class_targets import ClassTargets
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.roles import Role
 from cksmote_cli.options.scoring import CrossValidationOptions
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.plan import PreparedTable
-from cksmote_cli.pipeline.sample import SampleSize
+from cksmote_cli.pipeline.sample import MIN_CLASS_ROWS, SampleSize
+from cksmote_cli.pipeline.shrink import kept_sizes
 
-# A sampled table keeps this many rows of each class, or a rare class could not be scored.
-CLASS_ROWS = 200
-# The report says so when the sample makes a class over this many times as common as it is.
-_NOTED_ENRICHMENT = 1.5
+# In a sample, the smaller classes keep all their rows up to this share of --max-rows between them.
+# With more, the sample would be nearly balanced, and would leave the methods no rows to add.
+SMALL_CLASSES_SHARE = 0.2
 _LISTED_CLASSES = 10
 # Cross-validation holds its new rows in memory, so it grows a table at most this many times.
 MAX_GROWTH = 100
@@ -30,35 +32,50 @@ MAX_GROWTH = 100
 class ScoringData:
     """The `cells` have the table's columns, with each row's class name as its label.
 
-    `classes`, `sample_weight` and `groups` have an entry for each row. The weights undo the
-    sampling, so that scores speak of the table's own class shares. `settings` are for resampling
-    these cells, and `target_ratios` has the size to which each growing class is resampled, as a
-    multiple of the largest class.
-
-    A rare class that the sample has enriched looks likelier to a classifier than it is.
-    Multiplying the predicted probabilities by `prior_correction`, or after resampling by
-    `resampled_prior_correction`, takes that out.
+    `classes`, `groups` and `times` have an entry for each row. For each class, `sampled_shares` has
+    the share of its rows that are here, and `kept_sizes` its size in the table after `--shrink`.
+    `settings` are for resampling these cells, and `targets` say how far.
     """
 
     cells: pa.RecordBatch
     classes: IntArray
-    class_names: list[str]
-    sample_weight: FloatArray
     groups: IntArray | None
+    times: FloatArray | None
+    class_names: list[str]
+    sampled_shares: FloatArray
+    kept_sizes: IntArray
     settings: Settings
-    target_ratios: dict[int, float]
-    prior_correction: FloatArray
-    resampled_prior_correction: FloatArray
+    targets: ClassTargets
     notes: list[str]
     warnings: list[str]
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.class_names)
+
+    @cached_property
+    def sample_weight(self) -> FloatArray:
+        """The weights that undo the sampling, so that scores speak of the table's class shares."""
+        return 1 / self.sampled_shares[self.classes]
+
+    def class_sizes(self, rows: IntArray) -> IntArray:
+        return np.bincount(self.classes[rows], minlength=self.n_classes)
+
+
+class _RowBudget(SampleSize):
+    """An even draw of `n_rows`, and `n_class_rows` that the smaller classes share on top of it."""
+
+    def probability(self, class_size: int, n_classes: int, n_table_rows: int) -> float:
+        n_class_rows = max(self.n_class_rows / max(n_classes - 1, 1), MIN_CLASS_ROWS)
+        return min(max(self.n_rows / n_table_rows, n_class_rows / class_size), 1.0)
 
 
 def prepare_for_folds(
     dataset: Dataset, settings: Settings, options: CrossValidationOptions
 ) -> PreparedTable:
-    """Sample the table for cross-validation, and find the rows that must share a fold."""
-    sample_size = SampleSize(options.max_rows, CLASS_ROWS)
-    return api.prepare(dataset, settings, for_folds=True, sample_size=sample_size)
+    """Take the rows for cross-validation, and find those that must share a fold."""
+    budget = _RowBudget(options.max_rows, round(SMALL_CLASSES_SHARE * options.max_rows))
+    return api.prepare(dataset, settings, for_folds=True, sample_size=budget)
 
 
 def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
@@ -77,43 +94,53 @@ def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
         warnings.append(f"Left out, with fewer rows than folds: {listed}.")
 
     rows = np.flatnonzero(sample.row_classes < n_scored)
-    classes = sample.row_classes[rows].astype(np.intp)
-
-    n_new_rows = needed_rows(prepared.classes, prepared.settings)[0][:n_scored]
-    enrichment = sample.probabilities[:n_scored] / sample.probabilities[0]
-    final_ratios = (sizes[:n_scored] + n_new_rows) / sizes[0]
-    target_ratios = np.minimum(final_ratios * enrichment, final_ratios.max())
-
     notes = []
     if not sample.has_every_row:
+        n_smallest = np.count_nonzero(sample.row_classes == n_scored - 1)
         notes.append(
-            f"Scored on a sample of {len(rows):,} of {sizes.sum():,} rows, weighted back to the "
-            "table's class shares; --max-rows raises it."
+            f"Scored on a sample of {len(rows):,} of {sizes.sum():,} rows, with {n_smallest:,} of "
+            f"the {sizes[n_scored - 1]:,} in class {quoted(names[n_scored - 1])}. Scores are "
+            "weighted back to the table's class shares. --max-rows takes more."
         )
-    if enrichment.max() > _NOTED_ENRICHMENT:
-        notes.append(
-            f"The sample makes a rare class {enrichment.max():.0f} times as common in training, "
-            "which flatters training without resampling, above all for trees."
-        )
+        if prepared.settings.shrink is not None:
+            notes.append("The sample is itself thinned, so --shrink may cost more than is shown.")
+    training_rows = _training_row_numbers(prepared, sample.positions[rows])
+    groups, times = prepared.grouping.groups, prepared.times
+    kept = kept_sizes(sizes, prepared.settings.shrink)
     return ScoringData(
         cells=cells.take(rows),
-        classes=classes,
+        classes=sample.row_classes[rows].astype(np.intp),
+        groups=None if groups is None else groups[training_rows],
+        times=None if times is None else times[training_rows],
         class_names=names[:n_scored],
-        sample_weight=1 / sample.probabilities[classes],
-        groups=_groups_at(prepared, sample.positions[rows]),
+        sampled_shares=sample.probabilities[:n_scored],
+        kept_sizes=kept[:n_scored],
         settings=settings,
-        target_ratios={
-            int(index): float(target_ratios[index]) for index in np.flatnonzero(n_new_rows)
-        },
-        prior_correction=1 / enrichment,
-        resampled_prior_correction=final_ratios / target_ratios,
+        targets=_class_targets(prepared, kept, n_scored),
         notes=notes,
         warnings=warnings,
     )
 
 
+def _class_targets(prepared: PreparedTable, kept: IntArray, n_scored: int) -> ClassTargets:
+    """`kept` has the sizes of the classes after `--shrink`."""
+    classes, settings = replace(prepared.classes, sizes=kept), prepared.settings
+    # Only the classes that --count names get the same new rows whatever the ratio.
+    at_ratio_0, at_ratio_2 = (
+        needed_rows(classes, replace(settings, ratio=ratio))[0][:n_scored] for ratio in (0, 2)
+    )
+    return ClassTargets(
+        kept_share=kept[0] / prepared.classes.sizes[0],
+        ratio=settings.growth_ratio,
+        multiples={
+            int(index): 1 + at_ratio_0[index] / kept[index]
+            for index in np.flatnonzero(at_ratio_0 == at_ratio_2)
+        },
+    )
+
+
 def _check_growth(settings: Settings, n_table_rows: int) -> None:
-    if (settings.ratio or 0) > MAX_GROWTH:
+    if settings.growth_ratio > MAX_GROWTH:
         raise UsageError(f"In cross-validation, the limit of --ratio is {MAX_GROWTH}.")
     if max((settings.counts or {}).values(), default=0) > MAX_GROWTH * n_table_rows:
         raise UsageError(
@@ -152,17 +179,17 @@ def _cells_and_settings(prepared: PreparedTable) -> tuple[pa.RecordBatch, Settin
         carry=pinned[Role.CARRY],
         ratio=None,
         group=None,
+        time=None,
+        drop=None,
     )
     return pa.record_batch(cells, names=sample.cells.schema.names), settings
 
 
-def _groups_at(prepared: PreparedTable, positions: IntArray) -> IntArray | None:
-    """Return the groups of the training rows that have these `positions` in the whole table."""
-    if prepared.grouping.groups is None:
-        return None
+def _training_row_numbers(prepared: PreparedTable, positions: IntArray) -> IntArray:
+    """Renumber `positions` in the whole table, so that they count only the rows not held out."""
     masks = [
         chunk.is_held_out for chunk in prepared.dataset.chunks if chunk.is_held_out is not None
     ]
-    if masks:  # the groups count only the rows that are not held out
-        positions = positions - np.cumsum(np.concatenate(masks))[positions]
-    return prepared.grouping.groups[positions]
+    if not masks:
+        return positions
+    return positions - np.cumsum(np.concatenate(masks))[positions]

@@ -1,18 +1,24 @@
-"""Cut rows into stratified folds, keeping each group of rows in one fold."""
+"""Cut rows into folds: stratified with each group of rows in one, or forward in time."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
-from cksmote_cli.array_types import IntArray
-from cksmote_cli.errors import DataError
+from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.errors import DataError, UsageError
 from cksmote_cli.evaluation.data import ScoringData
+from cksmote_cli.evaluation.significance import PairedTest
+from cksmote_cli.options.scoring import MAX_REPEATED_CLASSES, MAX_REPEATED_ROWS
+from cksmote_cli.options.scoring import CrossValidationOptions as Options
 from cksmote_cli.pipeline.split.stratify import assign_folds
 
 # scikit-learn takes a seed below this.
 SEED_LIMIT = 2**32
+# A choice that is part of training, such as a decision threshold, is made on folds of the training
+# rows. No more of them are used once they have tested this many rows of every class.
+INNER_FOLDS = 3
+ENOUGH_INNER_CLASS_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -23,38 +29,107 @@ class Fold:
     test: IntArray
 
 
-def scorable_folds(data: ScoringData, n_folds: int, n_repeats: int) -> tuple[list[Fold], list[str]]:
-    """Return the folds that have two classes on each side, and a warning if some have not."""
-    rows = np.arange(len(data.classes))
+@dataclass(frozen=True)
+class OuterFolds:
+    """Two or more folds that can be scored, and a warning if others could not."""
+
+    folds: list[Fold]
+    n_repeats: int
+    warnings: list[str]
+
+    @property
+    def paired_test(self) -> PairedTest:
+        n_test_rows = sum(len(fold.test) for fold in self.folds)
+        return PairedTest(n_test_rows / sum(len(fold.train) for fold in self.folds))
+
+
+def outer_folds(data: ScoringData, options: Options) -> OuterFolds:
+    """Return the folds of all rows that have two classes on each side."""
+    rows, n_repeats = np.arange(len(data.classes)), _n_repeats(data, options)
     folds = [
         fold
         for repeat in range(n_repeats)
-        for fold in cut_into_folds(data, rows, n_folds, data.settings.seed + repeat)
-        if all(len(np.unique(data.classes[side])) > 1 for side in (fold.train, fold.test))
+        for fold in _scorable_folds(data, rows, options.folds, data.settings.seed + repeat)
     ]
+    if len(folds) < 2 and data.times is not None:
+        raise DataError(
+            "--time leaves fewer than two folds with two classes in both the earlier and the later "
+            "rows. The column needs more distinct times, with the classes spread over them."
+        )
     if len(folds) < 2:
         raise DataError(
-            f"There are too few groups for {n_folds} folds with two classes in each. "
+            f"There are too few groups for {options.folds} folds with two classes in each. "
             "Copies of a row, or a subject's rows, count as one group."
         )
-    if len(folds) < n_folds * n_repeats:
-        return folds, [f"Only {len(folds)} folds had two classes on both sides, and were scored."]
-    return folds, []
+    warnings = []
+    if len(folds) < options.folds * n_repeats:
+        warnings.append(f"Only {len(folds)} folds had two classes on both sides, and were scored.")
+    return OuterFolds(folds, n_repeats, warnings)
 
 
-def cut_into_folds(data: ScoringData, rows: IntArray, n_folds: int, seed: int) -> list[Fold]:
-    """Cut `rows` into folds. There are fewer, or none, if the rows or groups are too few."""
-    seed %= SEED_LIMIT
+def inner_folds(data: ScoringData, rows: IntArray) -> list[Fold]:
+    """Return as many folds of the training `rows` as a choice needs, or none if they are too few.
+
+    Forward in time, the latest come first.
+    """
+    folds, n_tested = [], np.zeros(data.n_classes, np.int64)
+    for fold in reversed(_scorable_folds(data, rows, INNER_FOLDS, data.settings.seed)):
+        folds.append(fold)
+        n_tested += data.class_sizes(fold.test)
+        if n_tested.min() >= ENOUGH_INNER_CLASS_ROWS:
+            break
+    return folds
+
+
+def _n_repeats(data: ScoringData, options: Options) -> int:
+    if data.times is not None:
+        if (options.repeats or 1) > 1:
+            raise UsageError("--time gives the same folds every time, so drop --repeats.")
+        return 1
+    is_small = len(data.classes) <= MAX_REPEATED_ROWS and data.n_classes <= MAX_REPEATED_CLASSES
+    return options.repeats or (2 if is_small else 1)
+
+
+def _scorable_folds(data: ScoringData, rows: IntArray, n_folds: int, seed: int) -> list[Fold]:
+    if data.times is not None:
+        folds = _forward_folds(rows, data.times[rows], data.sample_weight[rows], n_folds)
+    else:
+        fold_of_row = _stratify(data, rows, n_folds, seed % SEED_LIMIT)
+        folds = [Fold(rows[fold_of_row != n], rows[fold_of_row == n]) for n in range(n_folds)]
+    return [
+        fold
+        for fold in folds
+        if all(np.count_nonzero(data.class_sizes(side)) > 1 for side in (fold.train, fold.test))
+    ]
+
+
+def _stratify(data: ScoringData, rows: IntArray, n_folds: int, seed: int) -> IntArray:
+    """Return the fold that tests each row, or -1 if its class has too few rows to be tested."""
     classes = data.classes[rows]
     if data.groups is not None:
-        fold_of_row = assign_folds(classes, data.groups[rows], n_folds, np.random.default_rng(seed))
-        tests = [fold_of_row == fold for fold in np.unique(fold_of_row)]
-        return [Fold(rows[~is_test], rows[is_test]) for is_test in tests if not is_test.all()]
-    splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")
-        try:
-            splits = list(splitter.split(rows, classes))
-        except ValueError:  # fewer rows than folds
-            return []
-    return [Fold(rows[train], rows[test]) for train, test in splits if len(test) and len(train)]
+        return assign_folds(classes, data.groups[rows], n_folds, np.random.default_rng(seed))
+    fold_of_row = np.full(len(rows), -1)
+    tested = np.flatnonzero(np.bincount(classes)[classes] >= n_folds)
+    if len(tested):
+        splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
+        for number, (_, test) in enumerate(splitter.split(tested, classes[tested])):
+            fold_of_row[tested[test]] = number
+    return fold_of_row
+
+
+def _forward_folds(
+    rows: IntArray, times: FloatArray, sample_weight: FloatArray, n_folds: int
+) -> list[Fold]:
+    """Cut time into `n_folds` + 1 periods with equally many rows, and never inside an instant.
+
+    Each period but the first is tested on a model of all before it. Rows with no time only train.
+    """
+    has_time = ~np.isnan(times)
+    if not has_time.any():
+        return []
+    shares = np.arange(1, n_folds + 1) / (n_folds + 1)
+    ends = np.quantile(
+        times[has_time], shares, weights=sample_weight[has_time], method="inverted_cdf"
+    )
+    period = np.where(has_time, np.searchsorted(ends, times), 0)
+    return [Fold(rows[period < n], rows[period == n]) for n in range(1, n_folds + 1)]

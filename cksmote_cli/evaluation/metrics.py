@@ -1,70 +1,66 @@
-"""Scores for imbalanced classes, and whether a difference between them is more than noise."""
+"""Scores for imbalanced classes. Classes are numbered largest first."""
 
 import numpy as np
-from scipy import stats
-from sklearn.metrics import average_precision_score, confusion_matrix, roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from cksmote_cli.array_types import FloatArray, IntArray
 
 Scores = dict[str, float]
+# An entry for each class, which is NaN if no test row has that class.
+ClassScores = dict[str, FloatArray]
 
-# The level of the two-sided test by which one contender beats another.
-SIGNIFICANCE_LEVEL = 0.05
-# Classes are numbered largest first, so of two classes this is the smaller.
-_POSITIVE_CLASS = 1
+# Of two classes, the smaller.
+POSITIVE_CLASS = 1
 
 
 def decision_scores(
     truth: IntArray, predicted: IntArray, sample_weight: FloatArray, *, n_classes: int
-) -> Scores:
-    """Return the scores of the smaller of two classes, or the means over the classes in `truth`."""
-    confusion = confusion_matrix(
-        truth, predicted, labels=np.arange(n_classes), sample_weight=sample_weight
-    )
-    present = np.flatnonzero(confusion.sum(axis=1))
-    n_correct = confusion.diagonal()[present]
-    n_actual = confusion.sum(axis=1)[present]
-    n_predicted = confusion.sum(axis=0)[present]
-    recall = n_correct / n_actual
-    f1 = 2 * n_correct / (n_actual + n_predicted)
-    false_positive_rate = (n_predicted - n_correct) / (n_actual.sum() - n_actual)
-    scored = slice(_POSITIVE_CLASS, None) if n_classes == 2 else slice(None)
+) -> ClassScores:
+    """Return the scores of predicted classes. A class that is never predicted has precision 0."""
+    # A threshold search calls this often, and scikit-learn's input checks would be most of it.
+    n_correct = np.bincount(truth, sample_weight * (truth == predicted), n_classes)
+    n_predicted = np.bincount(predicted, sample_weight, n_classes)
+    n_actual = np.bincount(truth, sample_weight, n_classes)
+    n_others = n_actual.sum() - n_actual
+    fractions = {
+        "f1": (2 * n_correct, n_actual + n_predicted),
+        "precision": (n_correct, n_predicted),
+        "tpr": (n_correct, n_actual),
+        "fpr": (n_predicted - n_correct, n_others),
+    }
     return {
-        "g_mean": float(np.prod(recall ** (1 / len(present)))),
-        "f1": float(f1[scored].mean()),
-        "tpr": float(recall[scored].mean()),
-        "fpr": float(false_positive_rate[scored].mean()),
+        key: np.where(n_actual > 0, part / np.where(whole > 0, whole, 1), np.nan)
+        for key, (part, whole) in fractions.items()
     }
 
 
-def ranking_scores(truth: IntArray, probabilities: FloatArray, sample_weight: FloatArray) -> Scores:
+def ranking_scores(
+    truth: IntArray, probabilities: FloatArray, sample_weight: FloatArray
+) -> ClassScores:
     """Return the scores of (n, classes) probabilities that no decision threshold changes."""
-    scored = [_POSITIVE_CLASS] if probabilities.shape[1] == 2 else np.unique(truth).tolist()
     scorers = {"roc_auc": roc_auc_score, "average_precision": average_precision_score}
-    scores = {}
-    for name, scorer in scorers.items():
-        by_class = [
-            scorer(truth == each, probabilities[:, each], sample_weight=sample_weight)
-            for each in scored
-        ]
-        scores[name] = float(np.mean(by_class))
+    scores = {key: np.full(probabilities.shape[1], np.nan) for key in scorers}
+    for each in np.unique(truth):
+        for key, scorer in scorers.items():
+            scores[key][each] = scorer(
+                truth == each, probabilities[:, each], sample_weight=sample_weight
+            )
     return scores
 
 
-def standard_error(differences: FloatArray, n_folds: int) -> float:
-    """Return the standard error of the mean difference between two scores over folds.
-
-    It is widened because the training folds overlap (Nadeau and Bengio, 2003).
-    """
-    if len(differences) < 2:
-        return np.inf
-    test_rows_per_training_row = 1 / (n_folds - 1)
-    variance = differences.var(ddof=1) * (1 / len(differences) + test_rows_per_training_row)
-    return float(np.sqrt(variance))
+def brier_score(truth: IntArray, probabilities: FloatArray, sample_weight: FloatArray) -> float:
+    """Return the mean squared error of the probabilities: of one class in two, or else of all."""
+    n_classes = probabilities.shape[1]
+    errors = (probabilities - (truth[:, None] == np.arange(n_classes))) ** 2
+    row_errors = errors[:, POSITIVE_CLASS] if n_classes == 2 else errors.sum(axis=1)
+    return float(np.average(row_errors, weights=sample_weight))
 
 
-def is_significantly_higher(first: FloatArray, second: FloatArray, n_folds: int) -> bool:
-    """Whether the first scores are higher than the second, by a t-test paired by fold."""
-    differences = first - second
-    critical_value = stats.t.ppf(1 - SIGNIFICANCE_LEVEL / 2, max(len(differences) - 1, 1))
-    return bool(differences.mean() > critical_value * standard_error(differences, n_folds))
+def overall(by_class: ClassScores) -> Scores:
+    """Return the scores of the smaller of two classes, or else their means, and the G-mean."""
+    recalls = by_class["tpr"][~np.isnan(by_class["tpr"])]
+    scores = {
+        key: float(values[POSITIVE_CLASS] if len(values) == 2 else np.nanmean(values))
+        for key, values in by_class.items()
+    }
+    return scores | {"g_mean": float(np.prod(recalls ** (1 / len(recalls))))}

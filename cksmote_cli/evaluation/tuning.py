@@ -1,5 +1,6 @@
-"""`--tune`: choose a method's settings by cross-validation on the training rows."""
+"""`--ratio auto` and `--tune`: choose settings by cross-validation on the training rows."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,56 +10,123 @@ import numpy as np
 from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray
 from cksmote_cli.errors import DataError, UsageError
-from cksmote_cli.evaluation.cross_validation import FoldScorer
-from cksmote_cli.evaluation.data import ScoringData, prepare_for_folds, scoring_data
-from cksmote_cli.evaluation.folds import Fold, scorable_folds
-from cksmote_cli.evaluation.metrics import standard_error
-from cksmote_cli.options.declaration import given_values
+from cksmote_cli.evaluation.cross_validation import run_on_folds
+from cksmote_cli.evaluation.data import prepare_for_folds, scoring_data
+from cksmote_cli.evaluation.folds import outer_folds
+from cksmote_cli.evaluation.ratio import DEFAULT_RATIO, best_ratio, candidate_ratios, try_resampling
+from cksmote_cli.options.declaration import as_arguments, given_values
 from cksmote_cli.options.methods import MethodOptions
-from cksmote_cli.options.scoring import CrossValidationOptions
-from cksmote_cli.pipeline.plan import SamplingPlan
+from cksmote_cli.options.scoring import CrossValidationOptions, TuneOptions
+from cksmote_cli.options.value_types import AUTO
+from cksmote_cli.pipeline.plan import PreparedTable, SamplingPlan
 from cksmote_cli.pipeline.split.groups import Grouping
 from cksmote_cli.pipeline.split.holdout import refuse_own_output
+
+_NO_SIGNAL = "The models are not surely better than guessing, so the defaults stay."
 
 
 @dataclass(frozen=True)
 class Tuned:
-    """The best plan, and the rows that were kept together. Its options, as flags, make it again."""
+    """The best plan, the `flags` that make it again, and the rows that were kept together."""
 
     plan: SamplingPlan
+    flags: str
     grouping: Grouping
+
+
+def tuned_plan(prepared: PreparedTable, method: MethodOptions, tuning: TuneOptions) -> Tuned:
+    """Choose the ratio under `--ratio auto`, and then the method's settings under `--tune`."""
+    search, flags = None, []
+    if str(prepared.settings.ratio) == AUTO:
+        search = _Search(prepared, tuning.cross_validation())
+        ratio = search.choose_ratio(method)
+        prepared = replace(prepared, settings=replace(prepared.settings, ratio=ratio))
+        flags = ["--ratio", f"{ratio:g}"]
+    plan = api.plan_new_rows(prepared, method)
+    if tuning.tune:
+        if plan.class_plans:
+            search = search or _Search(prepared, tuning.cross_validation())
+            plan = search.choose_settings(plan)
+        flags += as_arguments(plan.options, with_defaults=True)
+
+    grouping = prepared.grouping
+    if search is None:
+        # There is nothing to tune, perhaps because the table is an output of ours.
+        warnings = refuse_own_output(prepared.dataset, prepared.classes.label, prepared.settings)
+    else:
+        flag = "--tune" if tuning.tune else "--ratio auto"
+        warnings = [f"{flag}: {each}" for each in search.warnings if each not in plan.warnings]
+        # A split's grouping covers the whole table, and that of the folds only the training rows.
+        if not prepared.n_held_out:
+            grouping = search.grouping
+    plan = replace(plan, warnings=tuple(dict.fromkeys([*plan.warnings, *warnings])))
+    return Tuned(plan, " ".join(flags), grouping)
 
 
 def tune(plan: SamplingPlan, options: CrossValidationOptions) -> Tuned:
     """Try settings around those of `plan`, and return it unless one of them is surely better."""
-    prepared = plan.prepared
-    dataset, label = prepared.dataset, prepared.classes.label
-    settings = replace(prepared.settings, label=label.index)
-    if not plan.class_plans:
-        # There is nothing to tune, perhaps because the table is an output of ours.
-        warnings = refuse_own_output(dataset, label, settings)
-        return Tuned(_with_warnings(plan, warnings), prepared.grouping)
+    tuning = TuneOptions(tune=True, classifier=options.classifier, metric=options.metric)
+    return tuned_plan(plan.prepared, plan.options, tuning)
 
-    for_folds = prepare_for_folds(dataset, settings, options)
-    data = scoring_data(for_folds, options.folds)
-    folds, fold_warnings = scorable_folds(data, options.folds, options.repeats)
-    candidates = _candidates(plan)
-    scoring = dataset.executor.map_here(partial(_score_fold, data, candidates, options), folds)
-    scores = np.array(list(dataset.executor.watch(scoring, "Tuning", len(folds)))).T
 
-    best = plan
-    for index in _better_than_first(scores, options.folds):
-        with suppress(DataError):  # it may work on every fold, but not on the whole table
-            best = api.plan_new_rows(prepared, candidates[index])
-            break
-    warnings = [
-        f"--tune: {warning}"
-        for warning in (*for_folds.grouping.warnings, *data.warnings, *fold_warnings)
-        if warning not in plan.warnings
-    ]
-    # A split's grouping covers the whole table, and that of the folds only the training rows.
-    grouping = prepared.grouping if prepared.n_held_out else for_folds.grouping
-    return Tuned(_with_warnings(best, warnings), grouping)
+class _Search:
+    """Scores candidates on the same folds of a table's training rows, and gathers `warnings`."""
+
+    def __init__(self, prepared: PreparedTable, options: CrossValidationOptions) -> None:
+        settings = replace(prepared.settings, label=prepared.classes.label.index)
+        for_folds = prepare_for_folds(prepared.dataset, settings, options)
+        self._options, self._executor = options, prepared.dataset.executor
+        self._data = scoring_data(for_folds, options.folds)
+        self._outer = outer_folds(self._data, options)
+        self.grouping = for_folds.grouping
+        self.warnings = [*self.grouping.warnings, *self._data.warnings, *self._outer.warnings]
+
+    def choose_ratio(self, method: MethodOptions) -> float:
+        ratios = candidate_ratios(self._data.kept_sizes)
+        scores = self._score([(method, ratio) for ratio in ratios], "Choosing the ratio")
+        if not scores:
+            return DEFAULT_RATIO
+        return best_ratio({ratios[index]: by_fold for index, by_fold in scores.items()})
+
+    def choose_settings(self, plan: SamplingPlan) -> SamplingPlan:
+        """Try settings around those of `plan`, and return it unless one is surely better."""
+        methods, ratio = _candidates(plan), plan.prepared.settings.growth_ratio
+        if len(methods) == 1:
+            return plan
+        scores = self._score([(method, ratio) for method in methods], "Tuning")
+        baseline = scores.pop(0, 0.0)  # any settings that work beat those that fail on a fold
+        gains = {index: self._outer.paired_test.gain(scores[index], baseline) for index in scores}
+        sure = [index for index, gain in gains.items() if gain.is_sure(len(gains))]
+        for index in sorted(sure, key=lambda index: -gains[index].mean):
+            with suppress(DataError):  # it may work on every fold, but not on the whole table
+                return api.plan_new_rows(plan.prepared, methods[index])
+        return plan
+
+    def _score(
+        self, candidates: Sequence[tuple[MethodOptions, float]], title: str
+    ) -> dict[int, FloatArray]:
+        """Return the scores by fold of each candidate that works on all folds, by its position.
+
+        There are none if the models may be guessing, because scores then reward mere eagerness.
+        """
+        results = run_on_folds(
+            [partial(try_resampling, method, ratio) for method, ratio in candidates],
+            self._data,
+            self._outer.folds,
+            classifier=self._options.classifier,
+            executor=self._executor,
+            title=title,
+        )
+        scores, roc_aucs = {}, []
+        for index, by_fold in enumerate(results):
+            if all(by_fold):
+                overall = [each.overall for each in by_fold if each]
+                scores[index] = np.array([each[self._options.metric.key] for each in overall])
+                roc_aucs.append(np.array([each["roc_auc"] for each in overall]))
+        if scores and not self._outer.paired_test.gain_over_chance(roc_aucs).is_sure():
+            self.warnings.append(_NO_SIGNAL)
+            return {}
+        return scores
 
 
 def _candidates(plan: SamplingPlan) -> list[MethodOptions]:
@@ -76,31 +144,3 @@ def _candidates(plan: SamplingPlan) -> list[MethodOptions]:
             with suppress(UsageError):  # the change contradicts a given value
                 candidates.append(plan.options.from_values(values))
     return candidates
-
-
-def _score_fold(
-    data: ScoringData, candidates: list[MethodOptions], options: CrossValidationOptions, fold: Fold
-) -> list[float]:
-    """Return the score of each candidate, which is NaN if it fails."""
-    scorer, scores = FoldScorer(data, fold, options.classifier), []
-    for candidate in candidates:
-        try:
-            scores.append(scorer.with_resampling(candidate)[options.metric.key])
-        except DataError:
-            scores.append(np.nan)
-    return scores
-
-
-def _better_than_first(scores: FloatArray, n_folds: int) -> list[int]:
-    """Return the rows of (candidates, folds) `scores` that surely beat the first, best first.
-
-    The best of many noisy scores flatters itself, so a gain counts less its standard error.
-    """
-    gains = scores - np.nan_to_num(scores[0])
-    sure_gains = np.array([gain.mean() - standard_error(gain, n_folds) for gain in gains])
-    ranking: list[int] = np.argsort(-np.nan_to_num(sure_gains, nan=-np.inf), kind="stable").tolist()
-    return ranking[: ranking.index(0)]
-
-
-def _with_warnings(plan: SamplingPlan, warnings: list[str]) -> SamplingPlan:
-    return replace(plan, warnings=tuple(dict.fromkeys([*plan.warnings, *warnings])))

@@ -1,60 +1,144 @@
-"""Say which way of training to use, given the score of each on the same folds."""
+"""Decide which way of training to use, given the scores of each on the same folds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cksmote_cli.array_types import FloatArray
-from cksmote_cli.evaluation.metrics import is_significantly_higher
+from cksmote_cli.evaluation.significance import CHANCE_ROC_AUC, MIN_GAIN, PairedTest
+from cksmote_cli.report.evaluation_model import (
+    NO_RESAMPLING,
+    SCORE_TITLES,
+    SHOWN_AS_ZERO,
+    SHRINKING,
+    Finding,
+)
 
-# The two contenders that make no rows, by their names in the JSON report.
-NO_RESAMPLING = "none"
-TUNED_THRESHOLD = "threshold"
+# With fewer rows than this outside the largest class, a fold's score rests on a handful of rows,
+# and a test over folds means nothing.
+MIN_SMALL_CLASS_ROWS = 20
+# With this many, it is not for want of rows that the folds disagree.
+AMPLE_SMALL_CLASS_ROWS = 1000
+# "No gain" and "no signal" are said only if the folds rule out a gain, or a ROC AUC, this high.
+NOTABLE_GAIN = 0.03
+NOTABLE_ROC_AUC = 0.6
 
 
 @dataclass(frozen=True)
-class Recommendation:
-    """`winner` is None unless one contender is better beyond noise."""
+class Comparison:
+    """The contenders that have scores, simplest first, and what is needed to weigh them.
 
-    winner: str | None
+    `scores` has, for each contender and each score, its value on each fold. `metric` is the key of
+    the one that decides. `n_small_rows` counts the scored rows outside the largest class.
+    """
+
+    scores: Mapping[str, Mapping[str, FloatArray]]
+    titles: Mapping[str, str]
+    metric: str
+    test: PairedTest
+    n_small_rows: int
+
+    def deciding(self, name: str) -> FloatArray:
+        return self.scores[name][self.metric]
+
+    @property
+    def is_zero_throughout(self) -> bool:
+        """Whether the deciding score is 0 for all, as G-mean is if each model misses a class."""
+        return all(self.deciding(name).mean() < SHOWN_AS_ZERO for name in self.scores)
+
+    def is_as_good(self, name: str, other: str) -> bool:
+        """Tell whether a contender is within one standard error of the `other`, or above it."""
+        loss = self.test.gain(self.deciding(other), self.deciding(name))
+        return loss.mean <= max(loss.standard_error, MIN_GAIN)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`choice` is the contender to use, and `sentence` says why.
+
+    If the folds cannot decide, `best_guess` is a contender that is likely to help, if one is.
+    """
+
+    finding: Finding
+    choice: str | None
     sentence: str
+    best_guess: str | None = None
 
 
-def recommend(
-    scores: Mapping[str, FloatArray],
-    best_sampler: str | None,
-    *,
-    titles: Mapping[str, str],
-    metric_title: str,
-    n_folds: int,
-) -> Recommendation:
-    """Compare the best sampler, if any has run, with no resampling and with a tuned threshold."""
+def decide(comparison: Comparison) -> Verdict:
+    """Choose the simplest contender that is about as good as the best of those that surely help."""
+    if comparison.n_small_rows < MIN_SMALL_CLASS_ROWS:
+        return _undecided(comparison, "a few of them decide each score")
+    if verdict := _against_guessing(comparison):
+        return verdict
+    metric_title = SCORE_TITLES[comparison.metric]
+    if comparison.is_zero_throughout:
+        sentence = f"{metric_title} cannot decide: every model misses some class altogether."
+        return Verdict(Finding.UNDECIDED, None, sentence)
 
-    def beats(first: str, second: str) -> bool:
-        return is_significantly_higher(scores[first], scores[second], n_folds)
-
-    def gain(name: str) -> str:
-        return (
-            f"{metric_title} {scores[name].mean():.3f} against {scores[NO_RESAMPLING].mean():.3f}"
+    unchanged = comparison.deciding(NO_RESAMPLING)
+    gains = {
+        name: comparison.test.gain(comparison.deciding(name), unchanged)
+        for name in comparison.scores
+        if name != NO_RESAMPLING
+    }
+    if helpful := [name for name, gain in gains.items() if gain.is_sure(len(gains))]:
+        leader = max(helpful, key=lambda name: gains[name].mean)
+        choice = next(name for name in helpful if comparison.is_as_good(name, leader))
+        sentence = (
+            f"With {comparison.titles[choice]}, {metric_title} rises from {unchanged.mean():.3f} "
+            f"to {comparison.deciding(choice).mean():.3f}. No other way is clearly better."
         )
+        return Verdict(Finding.GAIN, choice, sentence)
 
-    threshold_helps = beats(TUNED_THRESHOLD, NO_RESAMPLING)
-    if best_sampler and beats(best_sampler, NO_RESAMPLING):
-        title = titles[best_sampler]
-        if beats(best_sampler, TUNED_THRESHOLD):
-            return Recommendation(
-                best_sampler,
-                f"Balancing helps: {title} gives {gain(best_sampler)}, and beats a tuned "
-                "threshold. Run:",
-            )
-        if scores[best_sampler].mean() >= scores[TUNED_THRESHOLD].mean() or not threshold_helps:
-            return Recommendation(
-                best_sampler,
-                f"{title} helps ({gain(best_sampler)}), but no more than a tuned decision "
-                "threshold would. To balance:",
-            )
-    before_command = " To balance all the same:" if best_sampler else ""
-    if threshold_helps:
-        advice = f"Tune the decision threshold instead of balancing: {gain(TUNED_THRESHOLD)}."
-        return Recommendation(TUNED_THRESHOLD, advice + before_command)
-    advice = f"No method is better beyond noise than leaving the table as it is, by {metric_title}."
-    return Recommendation(None, advice + before_command)
+    if possible := [
+        name for name, gain in gains.items() if gain.mean + gain.margin() > NOTABLE_GAIN
+    ]:
+        nearest = max(possible, key=lambda name: gains[name].mean)
+        mean, margin = gains[nearest].mean, gains[nearest].margin(len(gains))
+        verdict = _undecided(
+            comparison,
+            f"{comparison.titles[nearest]} could change {metric_title} by anything from "
+            f"{mean - margin:+.3f} to {mean + margin:+.3f}",
+        )
+        is_likely = mean > gains[nearest].standard_error
+        return replace(verdict, best_guess=nearest if is_likely else None)
+    can_shrink = SHRINKING in gains and comparison.is_as_good(SHRINKING, NO_RESAMPLING)
+    return Verdict(
+        Finding.NO_GAIN,
+        SHRINKING if can_shrink else NO_RESAMPLING,
+        f"Balancing does not help: nothing clearly beats the {metric_title} of "
+        f"{unchanged.mean():.3f} that the table gives as it is.",
+    )
+
+
+def cost_of_shrinking(comparison: Comparison) -> list[str]:
+    """Return a sentence on what `--shrink` does to the ranking of rows, if it was tried."""
+    if SHRINKING not in comparison.scores:
+        return []
+    before, after = (
+        comparison.scores[name]["average_precision"].mean() for name in (NO_RESAMPLING, SHRINKING)
+    )
+    return [f"Shrinking alone takes average precision from {before:.3f} to {after:.3f}."]
+
+
+def _against_guessing(comparison: Comparison) -> Verdict | None:
+    """Return a verdict unless the models surely rank rows better than chance."""
+    gain = comparison.test.gain_over_chance(
+        [each["roc_auc"] for each in comparison.scores.values()]
+    )
+    if gain.is_sure():
+        return None
+    roc_auc = CHANCE_ROC_AUC + gain.mean
+    evidence = f"ROC AUC {roc_auc:.2f}, where guessing gives {CHANCE_ROC_AUC}"
+    if roc_auc + gain.margin() > NOTABLE_ROC_AUC:
+        return _undecided(comparison, f"the models may be no better than guessing ({evidence})")
+    sentence = f"The models are no better than guessing ({evidence}), and new rows cannot help."
+    return Verdict(Finding.NO_SIGNAL, None, sentence)
+
+
+def _undecided(comparison: Comparison, reason: str) -> Verdict:
+    n_rows = comparison.n_small_rows
+    if n_rows >= AMPLE_SMALL_CLASS_ROWS:
+        return Verdict(Finding.UNDECIDED, None, f"The folds differ too much to tell: {reason}.")
+    sentence = f"Too few rows to tell: with {n_rows} outside the largest class, {reason}."
+    return Verdict(Finding.UNDECIDED, None, sentence)

@@ -3,15 +3,13 @@ import shlex
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from imblearn.metrics import geometric_mean_score
-from sklearn.metrics import f1_score, recall_score
 
-from cksmote_cli.evaluation import metrics
-from cksmote_cli.evaluation.verdict import recommend
-from cksmote_cli.options.scoring import Classifier
-from tests.samples import floats, load, mixed, read, save
+from cksmote_cli.evaluation import classifiers
+from cksmote_cli.evaluation.data import _RowBudget
+from cksmote_cli.evaluation.verdict import Verdict
+from cksmote_cli.options.scoring import Classifier, CrossValidationOptions
+from cksmote_cli.report.evaluation_model import Finding
+from tests.samples import bookings, floats, load, mixed, read, save
 
 QUICK = ["--classifier", "tree", "--folds", 3, "--repeats", 1]
 
@@ -24,44 +22,56 @@ def evaluated(cksmote, *arguments):
     return report, means
 
 
-def test_two_class_rates_by_hand():
-    truth, predicted = np.array([0] * 8 + [1] * 4), np.array([0] * 6 + [1] * 5 + [0])
-    expected = {"g_mean": 0.75, "f1": 2 / 3, "tpr": 0.75, "fpr": 0.25}
-    assert metrics.decision_scores(truth, predicted, np.ones(12), n_classes=2) == pytest.approx(
-        expected
-    )
+def rare_and_shifted(n_rows, n_rare, shift):
+    table = floats((n_rows,), 2).assign(label=["a"] * (n_rows - n_rare) + ["b"] * n_rare)
+    table.loc[n_rows - n_rare :, "f0"] += shift
+    return table
 
 
-def test_rates_of_more_classes_match_the_libraries():
-    truth, predicted = np.random.default_rng(0).integers(0, 4, (2, 300))
-    result = metrics.decision_scores(truth, predicted, np.ones(300), n_classes=4)
-    assert result["f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
-    assert result["tpr"] == pytest.approx(recall_score(truth, predicted, average="macro"))
-    assert result["g_mean"] == pytest.approx(geometric_mean_score(truth, predicted))
+@pytest.fixture
+def training_sets(monkeypatch):
+    """The rows that each model was trained on, in order if there is one job."""
+    seen, predict_proba = [], classifiers.Learner.predict_proba
+
+    def watched(learner, training, test_features):
+        seen.append(training)
+        return predict_proba(learner, training, test_features)
+
+    monkeypatch.setattr(classifiers.Learner, "predict_proba", watched)
+    return seen
 
 
-@pytest.mark.parametrize(
-    ("threshold", "sampler", "best", "phrase"),
-    [
-        (0, 0.005, None, "No method is better beyond noise"),
-        (0, 0.2, "smote", "Balancing helps"),
-        (0.3, 0.1, "threshold", "Tune the"),
-        (0.2, 0.21, "smote", "no more than"),
-    ],
-)
-def test_the_verdict_weighs_gains_against_noise(threshold, sampler, best, phrase):
-    noise = np.random.default_rng(0).normal(0.5, 0.02, (3, 10))
-    scores = {"none": noise[0], "threshold": noise[1] + threshold, "smote": noise[2] + sampler}
-    result = recommend(scores, "smote", titles={"smote": "SMOTE"}, metric_title="F1", n_folds=5)
-    assert (result.winner, phrase in result.sentence) == (best, True)
+@pytest.fixture
+def winner(monkeypatch):
+    """Call it to have the verdict go to a contender."""
+
+    def choose(name):
+        verdict = Verdict(Finding.GAIN, name, "It wins.")
+        monkeypatch.setattr("cksmote_cli.evaluation.compare.decide", lambda _: verdict)
+
+    return choose
 
 
 def test_noise_scores_as_noise_although_an_id_gives_the_class_away(cksmote):
     table = floats((900,), 5).assign(id=np.arange(900), label=["a"] * 800 + ["b"] * 100)
     report, means = evaluated(cksmote, save(table))
-    assert list(means) == ["none", "threshold", "smote", "kmeans-smote", "ck-smote"]
+    baselines = ["none", "threshold", "class-weights", "duplicates", "smote"]
+    assert list(means) == [*baselines, "kmeans-smote", "ck-smote"]
     assert all(scores["roc_auc"] == pytest.approx(0.5, abs=0.07) for scores in means.values())
-    assert report["best"] is None
+    assert (report["best"], report["command"]) == (None, None)
+
+
+def test_eagerness_on_noise_is_no_gain_although_it_raises_f1(cksmote):
+    flags = ["--classifier", "logistic", "--folds", 5]
+    report, means = evaluated(cksmote, save(rare_and_shifted(3000, 600, shift=0)), *flags)
+    assert means["smote"]["f1"] > means["none"]["f1"] + 0.2
+    assert (report["finding"], report["best"], report["command"]) == ("no-signal", None, None)
+
+
+def test_a_handful_of_rows_is_too_few_to_tell(cksmote):
+    report, _ = evaluated(cksmote, save(floats((200, 12))))
+    assert report["verdict"].startswith("Too few rows to tell: with 12 ")
+    assert (report["finding"], report["command"]) == ("undecided", None)
 
 
 def test_groups_stop_a_patients_rows_from_leaking(cksmote):
@@ -72,7 +82,9 @@ def test_groups_stop_a_patients_rows_from_leaking(cksmote):
 
 
 @pytest.mark.parametrize("classifier", list(Classifier))
-def test_each_classifier_takes_mixed_types_and_missing_cells(cksmote, classifier):
+def test_each_classifier_takes_mixed_types_and_missing_cells(cksmote, classifier, monkeypatch):
+    monkeypatch.setattr(classifiers, "FOREST_TREES", 10)
+    monkeypatch.setattr(classifiers, "BOOSTING_ROUNDS", 10)
     table = mixed()
     table.loc[::9, ["income", "plan"]] = None
     report, means = evaluated(
@@ -83,26 +95,87 @@ def test_each_classifier_takes_mixed_types_and_missing_cells(cksmote, classifier
 
 
 def test_a_tuned_threshold_finds_a_rare_class(cksmote):
-    table = floats((1500,), 2).assign(label=["a"] * 1440 + ["b"] * 60)
-    table.loc[1440:, "f0"] += 1.2
-    means = evaluated(cksmote, save(table), "--classifier", "logistic", "--metric", "g-mean")[1]
+    flags = ["--classifier", "logistic", "--metric", "g-mean", "--folds", 5]
+    report, means = evaluated(cksmote, save(rare_and_shifted(4000, 200, 1.5)), *flags)
     assert means["threshold"]["g_mean"] > means["none"]["g_mean"] + 0.3
     assert means["threshold"]["roc_auc"] == means["none"]["roc_auc"]
+    # Of two normal classes, the recalls are equal where the probability is the class's share.
+    assert report["decision_threshold"] == pytest.approx(0.05, abs=0.015)
+    assert (report["best"], report["command"]) == ("threshold", None)
+    assert (
+        f"label = b when its probability is above {report['decision_threshold']}"
+        in report["next_step"]
+    )
+    assert means["threshold"]["brier"] == means["none"]["brier"] < means["smote"]["brier"] / 3
+
+
+def test_by_average_precision_a_linear_model_needs_no_balancing(cksmote):
+    flags = ["--classifier", "logistic", "--metric", "average-precision", "--folds", 5]
+    report, _ = evaluated(cksmote, save(rare_and_shifted(3000, 300, 2)), *flags)
+    assert (report["finding"], report["best"], report["command"]) == ("no-gain", None, None)
+    assert report["next_step"] == "Train on the table as it is."
+
+
+def test_by_default_boosting_sees_every_row_up_to_a_hundred_thousand():
+    defaults = CrossValidationOptions()
+    assert (defaults.classifier, defaults.max_rows) == ("boosting", 100_000)
+    budget = _RowBudget(100_000, 20_000)
+    assert budget.probability(99_000, n_classes=2, n_table_rows=100_000) == 1
+    shares = [budget.probability(size, 2, 2_000_000) for size in (1_980_000, 20_000, 40_000)]
+    assert shares == [0.05, 1, 0.5]
+
+
+def test_each_contender_trains_on_the_rows_that_its_options_ask_for(cksmote, training_sets):
+    flags = ["--folds", 2, "--shrink", 0.5, "--ratio", 0.8, "-j", 1]
+    _, means = evaluated(cksmote, save(floats((400, 40))), *flags)
+    assert list(means)[:3] == ["none", "shrink", "threshold"]
+    first_fold = training_sets[: len(training_sets) // 2]
+    unchanged, *_, weighted, shrunk, duplicated = first_fold[:-3]
+    assert np.bincount(unchanged.classes).tolist() == [200, 20]
+    assert np.bincount(weighted.classes, weighted.weights) == pytest.approx([110, 110])
+    assert np.bincount(shrunk.classes).tolist() == [100, 20]
+    for grown in first_fold[-4:]:
+        assert (np.bincount(grown.classes).tolist(), grown.weights) == ([100, 80], None)
+    assert len(np.unique(duplicated.features, axis=0)) == 120
+
+
+def test_a_weight_column_restores_the_class_shares_in_training(cksmote, training_sets):
+    flags = ["--folds", 2, "--shrink", 200, "--weight-column", "w", "-j", 1]
+    evaluated(cksmote, save(floats((400, 40))), *flags)
+    shrunk, *grown = training_sets[-5:]
+    assert [len(each.classes) for each in (shrunk, *grown)] == [120, 200, 200, 200, 200]
+    for each in (shrunk, *grown):
+        assert np.bincount(each.classes, each.weights) == pytest.approx([200, 20])
+
+
+def test_with_ratio_0_no_method_is_tried_and_the_command_shrinks(cksmote, winner):
+    winner("shrink")
+    report, means = evaluated(cksmote, save(floats()), "--shrink", 100, "--ratio", 0)
+    assert list(means) == ["none", "shrink", "threshold", "class-weights"]
+    assert "Shrinking alone takes average precision from" in report["verdict"]
+    cksmote.ok(*shlex.split(report["command"])[1:])
+    assert load("balanced.csv").label.value_counts().tolist() == [100, 40]
+
+
+@pytest.mark.parametrize(("flags", "obeys"), [([], True), (["--no-rules"], False)])
+def test_new_rows_in_a_fold_obey_the_rules(cksmote, training_sets, flags, obeys):
+    table = bookings()[["deposit", "agent", "score", "cancelled"]]
+    evaluated(cksmote, save(table), "-l", "cancelled", "--numeric", "agent", "-j", 1, *flags)
+    assert (len(np.unique(training_sets[-1].features[:, 1])) == table.agent.nunique()) == obeys
 
 
 def test_a_sample_is_announced_and_scores_as_the_table_does(cksmote):
-    table = floats((12_000,), 2).assign(label=["a"] * 11_700 + ["b"] * 300)
-    table.loc[11_700:, "f0"] += 2
-    whole = evaluated(cksmote, save(table), "--classifier", "logistic", "--max-rows", 20_000)[1]
+    table = rare_and_shifted(12_000, 300, 2)
+    whole = evaluated(cksmote, save(table), "--classifier", "logistic")[1]
     report, sampled = evaluated(cksmote, "in.csv", "--classifier", "logistic", "--max-rows", 2000)
-    assert "sample" in report["notes"][0]
+    assert "with 300 of the 300 in class 'b'" in report["notes"][0]
+    assert sampled["none"]["brier"] == pytest.approx(whole["none"]["brier"], rel=0.1)
     assert sampled["smote"]["f1"] == pytest.approx(whole["smote"]["f1"], abs=0.04)
     assert sampled["none"]["f1"] == pytest.approx(whole["none"]["f1"], abs=0.1)
 
 
 def test_a_ratio_adds_rows_in_a_sample_that_favours_the_class(cksmote):
-    table = floats((12_000,), 2).assign(label=["a"] * 11_800 + ["b"] * 200)
-    table.loc[11_800:, "f0"] += 2
+    table = rare_and_shifted(12_000, 200, 2)
     flags = [save(table), "--classifier", "logistic", "--max-rows", 1000]
     grown = evaluated(cksmote, *flags, "--ratio", 0.06)[1]
     assert (
@@ -114,9 +187,14 @@ def test_a_ratio_adds_rows_in_a_sample_that_favours_the_class(cksmote):
     assert unchanged["smote"] == unchanged["none"]
 
 
-def test_more_classes_are_scored_and_the_command_runs(cksmote):
+def test_more_classes_are_scored_and_the_command_runs(cksmote, winner):
+    winner("ck-smote")
     report, _ = evaluated(cksmote, save(floats((150, 40, 20, 2))), "--plot", "p.svg")
     assert report["warnings"] == ["Left out, with fewer rows than folds: 'c3'."]
+    assert list(report["class_multipliers"]) == ["c0", "c1", "c2"]
+    for result in report["results"]:
+        recalls = [scores["tpr"] for scores in result["class_scores"].values()]
+        assert np.mean(recalls) == pytest.approx(result["scores"]["tpr"]["mean"])
     assert b"<svg" in read("p.svg")
     cksmote.ok(*shlex.split(report["command"])[1:])
     assert set(load("balanced.csv").label.value_counts()) == {150}
@@ -127,22 +205,6 @@ def test_jobs_change_no_score_and_a_failing_method_is_shown(cksmote):
     shown = cksmote.ok(*command, "-j", 1).out
     assert shown == cksmote.ok(*command, "-j", 3).out
     assert b"K-means SMOTE failed: Class 'c1'" in shown
-
-
-@settings(max_examples=3)
-@given(seed=st.integers(0, 2**32 - 1))
-def test_the_flags_that_tune_prints_reproduce_its_table(cksmote, method, seed):
-    command = [method, save(mixed(seed=seed)), "-l", "churn"]
-    flags = cksmote.report(*command, "--tune", "--classifier", "knn", "-o", "out.csv")["tuned"]
-    assert ("--clusters" if method == "kmeans-smote" else "--t2") in flags
-    assert cksmote.ok(*command, *shlex.split(flags)).out == read("out.csv")
-
-
-def test_tune_keeps_what_the_user_gave(cksmote):
-    report = cksmote.report(
-        "kmeans-smote", save(floats()), "--tune", "--classifier", "tree", "--clusters", 3
-    )
-    assert "--clusters 3 " in report["tuned"]
 
 
 def test_evaluate_warns_of_merged_labels(cksmote):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cksmote_cli.evaluation import tuning
+from cksmote_cli.evaluation import cross_validation
 from tests.repeats import noise, repeated, visits
 from tests.samples import floats, load, mixed, save
 
@@ -35,14 +35,14 @@ def test_repeated_noise_scores_as_noise(cksmote, make):
 @pytest.mark.parametrize("flags", [[], SPLIT])
 @pytest.mark.parametrize("make", [repeated, visits])
 def test_tune_parts_no_group(cksmote, monkeypatch, make, flags):
-    gaps, fold_scorer = [], tuning.FoldScorer
+    gaps, fold_scorer = [], cross_validation.FoldScorer
 
     def watched(data, fold, classifier):
         points = np.column_stack(data.cells.columns[:2])
         gaps.append(np.abs(points[fold.train, None] - points[fold.test]).sum(axis=2).min())
         return fold_scorer(data, fold, classifier)
 
-    monkeypatch.setattr(tuning, "FoldScorer", watched)
+    monkeypatch.setattr(cross_validation, "FoldScorer", watched)
     report = cksmote.report("ck-smote", save(make()), *TUNE, *flags)
     assert min(gaps) > 0.001
     assert report["kept_together"]["rows"] == 600

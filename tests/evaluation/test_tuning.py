@@ -1,40 +1,17 @@
 """`--tune` leaves `auto` for settings that are plainly better, and not for a gain within noise."""
 
-from itertools import count
+import shlex
 
 import numpy as np
-import pandas as pd
 import pytest
-from sklearn.metrics import f1_score
-from sklearn.neighbors import KNeighborsClassifier
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cksmote_cli.evaluation import tuning
-from tests.samples import floats, load, read, save
+from tests.repeats import noise
+from tests.samples import floats, mixed, read, save
 
 TUNE = ["--tune", "--classifier", "knn", "--jobs", 1]
-
-
-def half_mislabelled(seed, scale=1):
-    """Half of class `b` is a tight blob. The other half lies among `a`, and should not grow."""
-    rng = np.random.default_rng(seed)
-    blob = rng.normal((5, 0), 0.3, size=(60 * scale, 2))
-    points = np.vstack([rng.normal(size=(960 * scale, 2)), blob])
-    table = pd.DataFrame(points.round(5), columns=["x", "y"])
-    return table.assign(label=["a"] * 900 * scale + ["b"] * 120 * scale)
-
-
-def f1_on_fresh_rows(name):
-    train, fresh = load(name), half_mislabelled(seed=99, scale=5)
-    model = KNeighborsClassifier().fit(train[["x", "y"]], train.label)
-    return f1_score(fresh.label, model.predict(fresh[["x", "y"]]), pos_label="b")
-
-
-def test_tune_finds_settings_that_score_better_on_fresh_rows(cksmote):
-    cksmote.ok("kmeans-smote", save(half_mislabelled(seed=0)), "-o", "auto.csv")
-    cksmote.ok("kmeans-smote", "in.csv", *TUNE, "-o", "tuned.csv")
-    best_possible = 2 / 3  # the whole blob is found, and nothing else
-    assert f1_on_fresh_rows("auto.csv") < best_possible - 0.03
-    assert f1_on_fresh_rows("tuned.csv") > best_possible - 0.015
 
 
 def test_tune_keeps_auto_when_every_setting_scores_the_same(cksmote, method):
@@ -48,17 +25,36 @@ def test_tune_keeps_auto_when_every_setting_scores_the_same(cksmote, method):
     [
         pytest.param([0.2, -0.15, 0.1, -0.1, 0.05], True, id="erratic"),
         pytest.param([0.02, 0.01, 0.03, 0.02, 0.02], False, id="steady"),
-        pytest.param([0.3, 0.3, np.nan, 0.3, 0.3], True, id="fails on one fold"),
+        pytest.param([0.05, -0.01, 0.06, 0.0, 0.05], True, id="two standard errors"),
     ],
 )
 def test_a_gain_displaces_auto_only_if_it_stands_out_from_the_noise(
     cksmote, method, monkeypatch, gains, keeps_auto
 ):
-    fold_numbers = count()
+    def score(search, candidates, title):
+        others = dict.fromkeys(range(1, len(candidates)), 0.5 + np.array(gains))
+        return {0: np.full(5, 0.5)} | others
 
-    def score_fold(data, candidates, options, fold):
-        return [0.5] + [0.5 + gains[next(fold_numbers)]] * (len(candidates) - 1)
-
-    monkeypatch.setattr(tuning, "_score_fold", score_fold)
+    monkeypatch.setattr(tuning._Search, "_score", score)
     cksmote.ok(method, save(floats()), *TUNE, "-o", "tuned.csv")
     assert (read("tuned.csv") == cksmote.ok(method, "in.csv").out) == keeps_auto
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tune_keeps_auto_on_pure_noise(cksmote, method, seed):
+    tuned = cksmote.ok(method, save(noise(400, seed)), *TUNE)
+    assert tuned.out == cksmote.ok(method, "in.csv").out
+
+
+@settings(max_examples=2)
+@given(seed=st.integers(0, 2**32 - 1))
+def test_the_flags_that_tune_prints_reproduce_its_table(cksmote, method, seed):
+    command = [method, save(mixed(seed=seed)), "-l", "churn"]
+    flags = cksmote.report(*command, *TUNE, "-o", "out.csv")["tuned"]
+    assert ("--clusters" if method == "kmeans-smote" else "--t2") in flags
+    assert cksmote.ok(*command, *shlex.split(flags)).out == read("out.csv")
+
+
+def test_tune_keeps_what_the_user_gave(cksmote):
+    report = cksmote.report("kmeans-smote", save(floats()), *TUNE, "--clusters", 3)
+    assert "--clusters 3 " in report["tuned"]

@@ -5,6 +5,7 @@ import pytest
 
 from cksmote_cli.core.registry import METHODS
 from cksmote_cli.options.methods import MethodOptions
+from cksmote_cli.report.plots.scores import contender_colours
 from cksmote_cli.report.plots.style import method_colours, short_name
 from tests.samples import floats, read, save
 
@@ -38,7 +39,7 @@ def test_evaluate_draws_the_g_mean_of_each_contender_in_its_colour(cksmote):
     for result in cksmote.report("evaluate", save(floats()), *flags)["results"]:
         g_mean = f"{result['scores']['g_mean']['mean']:.3f}"
         assert {result["title"], g_mean} <= set(drawn_text("p.svg"))
-        assert method_colours()[result["method"]].lower().encode() in read("p.svg")
+        assert contender_colours()[result["method"]].lower().encode() in read("p.svg")
 
 
 @pytest.mark.parametrize(

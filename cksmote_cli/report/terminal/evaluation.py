@@ -1,60 +1,118 @@
 """The terminal report of `evaluate`."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median_low
 
-from rich.console import RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from cksmote_cli.report.evaluation_model import SCORE_TITLES, Contender, EvaluationReport
+from cksmote_cli.report.evaluation_model import SCORE_TITLES, TUNED_THRESHOLD, EvaluationReport
 from cksmote_cli.report.terminal.remarks import kept_together, remarks
 from cksmote_cli.report.terminal.widgets import (
     NO_LIMITS,
+    SCREEN_LIMITS,
+    ListLimits,
     as_text,
     as_unbroken_line,
     new_grid,
 )
 
-_LOWER_IS_BETTER = ("fpr",)
+# Where the table of scores is too wide, these columns go, in this order.
+_DISPENSABLE_SCORES = ("precision", "roc_auc", "fpr", "g_mean", "tpr", "brier")
+# The scores that the table of classes has for each of its two contenders.
+_SHOWN_CLASS_SCORES = ("precision", "tpr", "f1")
+_UNLIMITED_WIDTH = 1000
 
 
-def evaluation_parts(report: EvaluationReport) -> Iterator[RenderableType]:
-    yield Text.assemble(as_text(report.input, "bold"), as_text(f"  label {report.label}"))
-    scored = (
-        f"scores for class {report.positive_class}"
-        if report.positive_class is not None
-        else "scores averaged over classes"
-    )
-    yield as_text(
-        f"{report.classifier}, "
-        f"{report.repeats} x {report.folds} folds of {report.rows_used:,} rows; {scored}",
-        "dim",
-    )
+def evaluation_parts(
+    report: EvaluationReport, limits: ListLimits = SCREEN_LIMITS
+) -> Iterator[RenderableType]:
+    yield Text.assemble(as_text(report.input, "bold"), as_text(f"  scores {report.scored_class}"))
+    yield as_text(report.design, "dim")
     yield ""
-    yield _score_grid([result for result in report.results if not result.error])
-    yield as_text("Mean ± standard deviation over folds. Only training folds are resampled.", "dim")
+    yield _ScoresThatFit(report)
+    yield ""
+    yield from _class_scores(report, limits)
+    yield from _choices(report)
     for result in report.results:
         if result.error:
             yield as_text(f"{result.title} failed: {result.error}", "red")
     yield from kept_together(report.kept_together)
     yield from remarks(report.notes, report.warnings, NO_LIMITS)
     yield ""
-    yield as_text(report.verdict, "bold")
+    yield as_text(report.verdict)
+    yield as_text(f"Next: {report.next_step}", "bold")
     if report.command:
-        yield as_unbroken_line(f"  {report.command}")
+        yield as_unbroken_line(f"  {report.command}", "bold")
 
 
-def _score_grid(results: list[Contender]) -> Table:
-    """Return a table of all scores, in which the best of each column is bold."""
-    best_means = {}
-    for name in SCORE_TITLES:
-        means = [result.scores[name].mean for result in results]
-        best_means[name] = min(means) if name in _LOWER_IS_BETTER else max(means)
-    grid = new_grid("", *SCORE_TITLES.values())
-    for result in results:
+@dataclass(frozen=True)
+class _ScoresThatFit:
+    """The table of scores, with as many columns as there is room for."""
+
+    report: EvaluationReport
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        def fits(grid: Table) -> bool:
+            unlimited = options.update_width(_UNLIMITED_WIDTH)
+            return console.measure(grid, options=unlimited).maximum <= options.max_width
+
+        keys = self.report.shown_scores
+        grid = _score_grid(self.report, keys, stacks_headings=False)
+        spare = [key for key in _DISPENSABLE_SCORES if key in keys[1:]]
+        for n_dropped in range(len(spare) + 1):
+            if not fits(grid):
+                kept = [key for key in keys if key not in spare[:n_dropped]]
+                grid = _score_grid(self.report, kept, stacks_headings=True)
+        yield grid
+
+
+def _score_grid(report: EvaluationReport, keys: list[str], *, stacks_headings: bool) -> Table:
+    """Return a table in which the best of each column is bold. The first has its deviation too."""
+    gap = "\n" if stacks_headings else " "
+    headings = [SCORE_TITLES[key].replace(" ", gap) for key in keys]
+    grid = new_grid("", f"{headings[0]}{gap}± deviation", *headings[1:])
+    for result in report.scored:
         cells = []
-        for name, score in result.scores.items():
-            style = "bold" if score.mean == best_means[name] else ""
-            cells.append(Text.assemble((f"{score.mean:.3f}", style), (f"\n±{score.sd:.3f}", "dim")))
-        grid.add_row(result.title, *cells)
+        for key in keys:
+            mean = result.scores[key].mean
+            cells.append(Text(f"{mean:.3f}", "bold" if mean == report.best_mean(key) else ""))
+        deviation = (f" ±{result.scores[keys[0]].sd:.3f}", "dim")
+        grid.add_row(result.title, Text.assemble(cells[0], deviation), *cells[1:])
     return grid
+
+
+def _class_scores(report: EvaluationReport, limits: ListLimits) -> Iterator[RenderableType]:
+    """Yield each class's scores without resampling, and with the winner or runner-up."""
+    before, after = report.compared
+    names = list(before.class_scores)
+    shown = names[-(limits.classes or len(names)) :]
+    multipliers = report.class_multipliers if after.method == TUNED_THRESHOLD else None
+    headings = ["class", "rows", *(SCORE_TITLES[key] for key in _SHOWN_CLASS_SCORES)]
+    grid = new_grid(*headings, *(["threshold\nfactor"] if multipliers else []))
+    for name in shown:
+        old, new = before.class_scores[name], after.class_scores[name]
+        cells = [f"{old[key]:.2f} -> {new[key]:.2f}" for key in _SHOWN_CLASS_SCORES]
+        if multipliers:
+            cells.append(f"{multipliers[name]:g}")
+        grid.add_row(as_text(name), f"{report.classes[name]:,}", *cells)
+    heading = Text(f"Each class, {before.title} -> {after.title}")
+    if len(shown) < len(names):
+        heading.append(f" ({len(shown)} smallest; --report has all)", "dim")
+    yield heading
+    yield grid
+
+
+def _choices(report: EvaluationReport) -> Iterator[RenderableType]:
+    """Yield what was chosen inside the training folds, and why a score is missing."""
+    if report.decision_threshold is not None and report.best != TUNED_THRESHOLD:
+        yield as_text(f"The tuned decision threshold is {report.decision_threshold:g}.")
+    ratios = [
+        f"{median_low(each.ratios):g} for {each.title}" for each in report.scored if each.ratios
+    ]
+    if ratios:
+        yield as_text(f"In the median fold, --ratio auto chose {', '.join(ratios)}.")
+    if "g_mean" not in report.shown_scores:
+        yield as_text("G-mean is left out: it is 0, as every model misses some class.", "dim")
