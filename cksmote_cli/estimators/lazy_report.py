@@ -20,7 +20,9 @@ class LazyReport:
         dataset = Dataset(table, Executor(1), PieceCache([]), chunks=[])
         self._n_repeats = n_repeats
         self._state: SamplingPlan | list[ClassReport]
-        self._state = replace(plan, prepared=replace(plan.prepared, dataset=dataset))
+        thinning = plan.prepared.thinning and replace(plan.prepared.thinning, dataset=dataset)
+        prepared = replace(plan.prepared, dataset=dataset, thinning=thinning)
+        self._state = replace(plan, prepared=prepared)
 
     def read(self) -> list[ClassReport]:
         state = self._state

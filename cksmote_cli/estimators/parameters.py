@@ -21,6 +21,7 @@ from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.roles import ROLE_OPTIONS
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.options.value_types import Choice, Number, OnOff, Switch
+from cksmote_cli.pipeline.shrink import kept_sizes
 
 # A seed that is drawn from a random state is below this.
 _SEED_LIMIT = 2**31
@@ -29,7 +30,12 @@ _GROW_ALL = ("auto", "all", "not majority")
 _GROW_SOME = ("minority", "not minority")
 _FLAG = re.compile(r"""(?<![\w'"-])--[a-z][a-z0-9-]*""")
 # Options that a sampler takes in another way.
-_OTHER_NAMES = {"--seed": "random_state", "--jobs": "n_jobs", "--label": "y"}
+_OTHER_NAMES = {
+    "--seed": "random_state",
+    "--jobs": "n_jobs",
+    "--label": "y",
+    "--weight-column": "weights=True",
+}
 
 
 def settings_of(parameters: Mapping[str, Any], inputs: Inputs, y: Any) -> Settings:
@@ -40,6 +46,9 @@ def settings_of(parameters: Mapping[str, Any], inputs: Inputs, y: Any) -> Settin
     values["rules"] = _as_list("rules", values["rules"])
     if not all(isinstance(rule, str) for rule in values["rules"]):
         raise _wrong_type("rules", "a list of strings", parameters["rules"])
+    if not _is_bool(parameters["weights"]):
+        raise _wrong_type("weights", "True or False", parameters["weights"])
+    values["weight_column"] = "weight" if parameters["weights"] else None
     values |= _sizes(parameters, inputs, y)
     values["counts"] = _counts_by_name(values["counts"], inputs)
     values["seed"] = _seed(parameters["random_state"])
@@ -111,7 +120,9 @@ def _sizes(parameters: Mapping[str, Any], inputs: Inputs, y: Any) -> dict[str, A
         return {}
     smallest = min(sizes, key=sizes.__getitem__)
     growing = [smallest] if strategy == "minority" else sizes.keys() - {smallest}
-    return {"counts": dict.fromkeys(growing, max(sizes.values()))}
+    shrink = Settings.from_values({"shrink": parameters["shrink"]}).shrink
+    (largest,) = kept_sizes(np.array([max(sizes.values())]), shrink).tolist()
+    return {"counts": dict.fromkeys(growing, largest)}
 
 
 def _counts_by_name(counts: Any, inputs: Inputs) -> dict[str, Any]:

@@ -1,46 +1,42 @@
 """The sampler classes: their parameters, their attributes, and the steps of a fit."""
 
 import warnings
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from cksmote_cli import api
 from cksmote_cli.errors import CksmoteError
 from cksmote_cli.estimators import parameters
+from cksmote_cli.estimators.fitting import Fit, fit_table
 from cksmote_cli.estimators.lazy_report import LazyReport
 from cksmote_cli.estimators.provenance import Provenance
-from cksmote_cli.execution.blas import guest_executor
 from cksmote_cli.frames.container import Resampling
 from cksmote_cli.frames.inputs import Inputs
-from cksmote_cli.messages import quoted
 from cksmote_cli.options.methods import CanopyOptions, KMeansOptions, MethodOptions
-from cksmote_cli.options.roles import Role
 from cksmote_cli.options.settings import SamplerOptions
-from cksmote_cli.pipeline.dataset import Dataset
-from cksmote_cli.pipeline.new_rows import NewRows
-from cksmote_cli.pipeline.plan import SamplingPlan
-from cksmote_cli.report.build import rule_reports, stray_notes
+from cksmote_cli.pipeline.plan import PreparedTable
+from cksmote_cli.report.build import rule_reports
 from cksmote_cli.report.model import ClassReport
-from cksmote_cli.tables.memory import table_in_memory
 
 # A warning points at the caller of `fit` or `fit_resample`.
 _CALLER_STACK_LEVEL = 3
 
 _SHARED_DOCUMENTATION = """\
     ratio : float, default=None
-        Grow each class to this multiple of the largest. None means 1, unless `counts` is given.
+        Grow each class to this multiple of the largest. None means 1, or 0 with `counts`.
     counts : mapping of class to int, default=None
         The final size of some classes. Without `ratio`, no other class grows.
     sampling_strategy : float, dict, str or callable, default="auto"
         imbalanced-learn's way to give `ratio` or `counts`, which "auto" leaves to them.
+    shrink : float, default=None
+        First thin the large classes to this many rows. Below 1, it is a share of the largest.
+    weights : bool, default=False
+        Set `sample_weight_`. `shrink` then prefers rows where the classes meet, so use them.
     preset : {"paper"}, default=None
         Run the published algorithm, without safeguards.
     scale : bool, default=None
@@ -73,6 +69,8 @@ _SHARED_DOCUMENTATION = """\
         The number of new rows of each class that grew.
     sample_indices_ : ndarray of int
         For each row of the result, its position in X, or that of its parent if it is new.
+    sample_weight_ : ndarray of float
+        With `weights`, one for each row of the result, so that a class weighs what it did in y.
     provenance_ : DataFrame
         Each new row's position, class, seed row, partner row, cluster and gap.
     roles_ : dict of column to str
@@ -93,6 +91,8 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
     _sampling_type: ClassVar[str] = "over-sampling"
 
     sampling_strategy: Any = "auto"
+    shrink: float | None = None
+    weights: bool = False
     random_state: int | np.random.RandomState | np.random.Generator | None = 0
     n_jobs: int | None = None
 
@@ -136,56 +136,54 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
         Returns
         -------
         X_resampled, y_resampled
-            The given rows and then the new ones, in the same containers and dtypes.
+            The given rows, less any that `shrink` removes, and then the new ones. They have
+            the containers, names and types of X and y.
         """
         inputs, resampling = self._fit(X, y)
         return inputs.resampled(resampling)
 
     def _fit(self, X: Any, y: Any) -> tuple[Inputs, Resampling]:
-        """Make the new cells, set the attributes, and raise the warnings."""
+        """Make the new cells, raise the warnings, and set the attributes."""
         given, method = self.get_params(deep=False), self._options_class
         try:
             inputs = Inputs.of(X, y)
             settings = parameters.settings_of(given, inputs, y)
             options = parameters.method_options_of(given, method)
-            with guest_executor(parameters.n_threads_of(self.n_jobs)) as executor:
-                dataset = Dataset.open(table_in_memory(inputs.cells()), executor)
-                plan = api.fit(dataset, options, settings)
-                new_rows = NewRows.of(plan, plan.assignment.rows.cells)
-                batches, n_repeats = _build(plan, new_rows)
-                resampling = _resampling(plan, new_rows, batches)
+            n_threads = parameters.n_threads_of(self.n_jobs)
+            fit = fit_table(inputs.cells(), options, settings, n_threads)
         except CksmoteError as error:
             error.args = (parameters.in_python_words(str(error), given, method),)
             raise
-        for warning in _warnings(plan):
+        for warning in fit.warnings:
             message = parameters.in_python_words(warning, given, method)
             warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
-        self._describe_columns(inputs.X.names, plan)
-        self._describe_rows(inputs, plan, new_rows, resampling)
-        self._report = LazyReport(plan, n_repeats)
-        return inputs, resampling
 
-    def _describe_columns(self, names: list[Any], plan: SamplingPlan) -> None:
-        prepared = plan.prepared
+        # An earlier fit may have set these two, which not every fit has.
+        for name in ("feature_names_in_", "sample_weight_"):
+            self.__dict__.pop(name, None)
+        self._describe_columns(inputs.X.names, fit.plan.prepared)
+        self._describe_rows(inputs, fit)
+        return inputs, fit.resampling
+
+    def _describe_columns(self, names: list[Any], prepared: PreparedTable) -> None:
         self.n_features_in_ = len(names)
         if all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
         roles = [str(column.role) for column in prepared.profile.columns[:-1]]
         self.roles_ = dict(zip(names, roles, strict=True))
         rules = rule_reports(prepared.rules.rules, prepared.dataset.table.schema.names)
         self.rules_ = [rule.description for rule in rules]
 
-    def _describe_rows(
-        self, inputs: Inputs, plan: SamplingPlan, new_rows: NewRows, resampling: Resampling
-    ) -> None:
+    def _describe_rows(self, inputs: Inputs, fit: Fit) -> None:
         labels = {name: label for label, name in inputs.class_names.items()}
-        classes = {labels[growing.name]: growing for growing in new_rows.classes.values()}
-        n_new_rows = plan.n_new_rows[list(new_rows.classes)].tolist()
+        classes = {labels[growing.name]: growing for growing in fit.new_rows.classes.values()}
+        n_new_rows = fit.plan.n_new_rows[list(fit.new_rows.classes)].tolist()
         self.sampling_strategy_ = dict(zip(classes, n_new_rows, strict=True))
-        self.sample_indices_ = resampling.sources
-        self._provenance = Provenance(classes, new_rows.positions, resampling.n_kept)
+        self.sample_indices_ = fit.resampling.sources
+        if fit.weights is not None:
+            self.sample_weight_ = fit.weights
+        self._provenance = Provenance(classes, fit.new_rows.positions, fit.resampling.n_kept)
+        self._report = LazyReport(fit.plan, fit.n_repeats)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -222,39 +220,3 @@ class CKSMOTE(_Sampler, CanopyOptions):
     """
 
     _options_class = CanopyOptions
-
-
-def _build(plan: SamplingPlan, new_rows: NewRows) -> tuple[list[pa.RecordBatch], Counter[int]]:
-    """Return the blocks of new rows, and by class how many of them repeat a real row."""
-    built = plan.prepared.dataset.executor.map_here(new_rows.build, new_rows.blocks)
-    batches, n_repeats = [], Counter[int]()
-    for block, (cells, n_block_repeats) in zip(new_rows.blocks, built, strict=True):
-        batches.append(cells)
-        n_repeats[block.class_index] += n_block_repeats
-    return batches, n_repeats
-
-
-def _resampling(plan: SamplingPlan, new_rows: NewRows, batches: list[pa.RecordBatch]) -> Resampling:
-    mapper = plan.prepared.dataset.executor.map_here
-    columns = plan.prepared.profile.columns
-    kept = np.arange(plan.prepared.sample.n_table_rows)
-    return Resampling(
-        sources=np.concatenate([kept, *mapper(new_rows.parent_positions, new_rows.blocks)]),
-        n_kept=len(kept),
-        new_rows=pa.Table.from_batches(batches, plan.assignment.rows.cells.schema),
-        changed=frozenset(each.index for each in columns if each.role in (Role.NUMBER, Role.ID)),
-    )
-
-
-def _warnings(plan: SamplingPlan) -> list[str]:
-    """Return the plan's warnings, and what a command's report would say about changed columns."""
-    profile, given_ids = plan.prepared.profile, plan.prepared.settings.id or ()
-    found = [*plan.warnings, *stray_notes(profile.columns, plan.assignment.cell_counts)]
-    guessed_ids = [profile.columns[index].name for index in profile.ids if index not in given_ids]
-    if guessed_ids and plan.class_plans:
-        listed = ", ".join(map(quoted, guessed_ids))
-        found.append(
-            f"These columns were taken for ids and got fresh values: {listed}. "
-            "Keep them out of training. Name them in id=[...] to confirm, or in numeric=[...]."
-        )
-    return found

@@ -18,6 +18,7 @@ X, Y = TABLE.drop(columns="label"), TABLE.label
         ({"sampling_strategy": "not majority"}, [100, 100, 100]),
         ({"sampling_strategy": "minority"}, [100, 40, 100]),
         ({"sampling_strategy": "not minority"}, [100, 100, 20]),
+        ({"sampling_strategy": "minority", "shrink": 50}, [50, 40, 50]),
         ({"sampling_strategy": 0.5}, [100, 50, 50]),
         ({"sampling_strategy": {"c2": 33}}, [100, 40, 33]),
         ({"sampling_strategy": lambda y: {"c1": len(y)}}, [100, 160, 20]),

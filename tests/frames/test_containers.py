@@ -57,6 +57,20 @@ def test_a_frame_comes_back_as_its_kind_with_the_same_rows(make_X, make_y):
     assert np.ravel(new_y.to_pandas()).tolist() == expected_y.tolist()
 
 
+@pytest.mark.parametrize(
+    "make",
+    [pd.DataFrame, pl.from_pandas, in_chunks, np.asarray, lambda X: np.ma.array(X.to_numpy())],
+)
+def test_shrinking_keeps_the_same_rows_in_any_container(make):
+    given = pd.DataFrame(NUMBERS, columns=list("abc")).assign(d=np.arange(200) % 7)
+    fitted = KMeansSMOTE(shrink=50)
+    new_X, new_y = fitted.fit_resample(make(given), IS_RARE)
+    kept = fitted.sample_indices_[:90]
+    assert (np.bincount(new_y).tolist(), (np.diff(kept) > 0).all()) == ([50, 50], True)
+    np.testing.assert_array_equal(np.asarray(new_X)[:90], given.iloc[kept])
+    np.testing.assert_array_equal(np.asarray(new_X), resample(given, shrink=50)[0])
+
+
 def test_polars_types_are_kept():
     rows = range(200)
     given = pl.from_pandas(X).with_columns(
