@@ -41,3 +41,8 @@ COMPRESSIONS = (
     Compression("bz2", (".bz2",), re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"), bz2.compress),
     Compression("zstd", (".zst", ".zstd"), re.compile(rb"\x28\xb5\x2f\xfd"), _zstd),
 )
+
+
+def compressed(data: Bytes, compression: Compression | None) -> Bytes:
+    """Return `data` as a stretch of a file that may be compressed."""
+    return compression.compress(data) if compression and len(data) else data

@@ -20,6 +20,8 @@ _START_BYTES = 1 << 18
 _UNSUPPORTED_EXTENSION = re.compile(
     r"\.(xlsx?|zip|xz|lz4|7z|tar|jsonl?|ndjson|avro|feather|arrow|orc)"
 )
+# KEEL files end in this, but so do many others.
+_ANY_DATA_EXTENSION = ".dat"
 _LAST_TWO_SUFFIXES = re.compile(r"(\.\w+)?(\.\w+)$")
 
 
@@ -70,6 +72,8 @@ class OutputType:
     def format_for(self, source: Table | None) -> TableFormat:
         """Return the requested format, or else that of the table that the rows come from."""
         source_format = source.format if source else None
+        if source_format and source_format.compresses_itself and self.suffixes.compression:
+            source_format = None
         return self.requested_format or source_format or DEFAULT_FORMAT
 
 
@@ -84,16 +88,19 @@ def _split_suffixes(name: str) -> tuple[Suffixes, str]:
 def _format_named(format_name: str) -> TableFormat:
     by_name = {each.name.lower(): each for each in FORMATS}
     if format_name not in by_name:
-        choices = " or ".join(by_name)
-        raise UsageError(f"--output-format must be {choices}, not {quoted(format_name)}.")
+        choices = ", ".join(by_name)
+        raise UsageError(f"--output-format must be one of {choices}, not {quoted(format_name)}.")
     return by_name[format_name]
 
 
 def _format_of(suffixes: Suffixes) -> TableFormat | None:
+    if suffixes.extension == _ANY_DATA_EXTENSION:
+        return None
     for table_format in FORMATS:
         if suffixes.extension in table_format.extensions:
             return table_format
     if _UNSUPPORTED_EXTENSION.fullmatch(suffixes.extension):
-        choices = " or ".join(each.extensions[0] for each in FORMATS)
-        raise UsageError(f"Cannot write {suffixes.extension} files. End the name in {choices}.")
-    return DEFAULT_FORMAT if suffixes.compression else None
+        raise UsageError(
+            f"Cannot write {suffixes.extension} files. End the name in .csv or .parquet."
+        )
+    return None

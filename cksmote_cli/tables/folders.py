@@ -22,7 +22,7 @@ _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _DATA_EXTENSIONS = [
     *(extension for each in FORMATS for extension in each.extensions),
     *(extension for each in COMPRESSIONS for extension in each.extensions),
-    *(".psv", ".tab", ".dat", ".data", ".zip"),
+    *(".psv", ".tab", ".data", ".zip"),
 ]
 _DATA_NAME = re.compile(
     rf"({'|'.join(map(re.escape, _DATA_EXTENSIONS))})(\.|$)|^[._]*part-\d", re.IGNORECASE

@@ -8,11 +8,12 @@ from typing import Self, TypeAlias, cast
 
 import pyarrow as pa
 
+from cksmote_cli.arrow_types import Array
 from cksmote_cli.messages import printable
 from cksmote_cli.tables.archives import MemberStream
 from cksmote_cli.tables.compressed_ranges import ByteStream, read_range, skip
 from cksmote_cli.tables.compression import Compression
-from cksmote_cli.tables.failures import failing_as
+from cksmote_cli.tables.failures import changed_while_read, failing_as
 from cksmote_cli.tables.location import Location
 
 # The `key=value` folders above a file, outermost first. None is a missing value.
@@ -49,6 +50,10 @@ class InputFile:
     def partition_values(self) -> list[str | None]:
         return [value for _, value in self.partition]
 
+    def partition_cells(self, n_rows: int) -> list[Array]:
+        """Return a column of text for each `key=value` folder."""
+        return [pa.repeat(pa.scalar(value, pa.string()), n_rows) for value in self.partition_values]
+
     def without_keys(self, stored_names: list[str]) -> Self:
         """Return the file without the `key=value` folders that repeat a column of its own."""
         stored = {name.strip() for name in stored_names}
@@ -77,6 +82,13 @@ class InputFile:
                 return read_range(self, self._open, start, stop)
         with self.stream(start) as stream:
             return stream.read(stop - start)
+
+    def read_unchanged(self, start: int, stop: int) -> bytes:
+        """Return a range that the file was found to have, or raise `DataError` if it has shrunk."""
+        raw = self.read(start, stop)
+        if len(raw) != stop - start:
+            raise changed_while_read(self.name)
+        return raw
 
     def _open(self) -> ByteStream:
         stored = self.location.open_input()

@@ -2,7 +2,6 @@
 
 import gzip
 import tracemalloc
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,8 +13,8 @@ from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.location import Location
 from cksmote_cli.tables.source import Source
 from tests.samples import write
+from tests.tables.workers import REMOTE
 
-REMOTE = SimpleNamespace(is_remote=True, map=map, check_reachable=lambda _: None)
 CONTENT = np.random.default_rng(0).integers(97, 123, 50_000, np.uint8).tobytes()
 
 

@@ -61,6 +61,11 @@ class Dialect:
     def encode(self, text: str) -> bytes:
         return text.encode(self.encoding)
 
+    def with_line_end(self, raw: bytes) -> bytes:
+        """Return some lines with a line end after the last one too."""
+        is_ended = raw.endswith((self.encode("\n"), self.encode("\r")))
+        return raw if is_ended else raw + self.encode(self.line_end)
+
     def units(self, raw: bytes) -> Units:
         """Return `raw` as code units: delimiters, quotes and line ends have their ASCII value."""
         newline = self.encode("\n")

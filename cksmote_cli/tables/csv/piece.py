@@ -18,7 +18,6 @@ from cksmote_cli.tables.csv import records
 from cksmote_cli.tables.csv.dialect import BLANKS, BOM, Dialect, Units
 from cksmote_cli.tables.csv.lines import decode, error_at
 from cksmote_cli.tables.csv.swallowed_rows import find_swallowed_rows
-from cksmote_cli.tables.failures import changed_while_read
 from cksmote_cli.tables.input_file import InputFile
 from cksmote_cli.tables.table import Rows
 
@@ -56,10 +55,7 @@ class CsvPiece:
 
     def raw(self) -> bytes:
         """Return the stored bytes."""
-        raw = self.file.read(self.start, self.stop)
-        if len(raw) != self.stop - self.start:
-            raise changed_while_read(self.file.name)
-        return raw
+        return self.file.read_unchanged(self.start, self.stop)
 
     def read(self) -> Rows:
         cells, row_records, n_records = self._parse(self.raw() if self.holds_data else b"")
@@ -73,10 +69,7 @@ class CsvPiece:
         if len(blank) or len(repeated):
             data = np.delete(np.arange(len(cells)), np.concatenate([blank, repeated]))
             cells, row_records = cells.take(data), row_records[data]
-        folder_columns = [
-            pa.repeat(pa.scalar(value, pa.string()), len(cells))
-            for value in self.file.partition_values
-        ]
+        folder_columns = self.file.partition_cells(len(cells))
         cells = pa.RecordBatch.from_arrays(cells.columns + folder_columns, schema=self.schema)
         return Rows(cells, skipped, row_records)
 

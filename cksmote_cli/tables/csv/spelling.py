@@ -31,23 +31,28 @@ def spell_rows(cells: pa.RecordBatch, dialect: Dialect) -> Bytes:
     """Return the bytes of the rows as records, each with its line end."""
     always_quoted = dict(dialect.always_quoted)
     columns = [
-        _with_quotes(_as_text(cells.column(index), name), dialect, always_quoted.get(index))
+        _with_quotes(as_text(cells.column(index), name), dialect, always_quoted.get(index))
         for index, name in enumerate(cells.schema.names)
     ]
-    columns[-1] = _join([columns[-1], ""], dialect.line_end)
+    return join_rows(columns, dialect)
+
+
+def join_rows(columns: list[Array], dialect: Dialect) -> Bytes:
+    """Return the bytes of records whose cells are already spelled."""
+    columns = [*columns[:-1], _join([columns[-1], ""], dialect.line_end)]
     while len(columns) > 1:
         columns = [
             _join(columns[start : start + _MAX_JOINED_COLUMNS], dialect.separator)
             for start in range(0, len(columns), _MAX_JOINED_COLUMNS)
         ]
     utf8 = text_bytes(columns[0])
-    return utf8 if dialect.encoding == "utf-8" else _encode(str(utf8, "utf-8"), dialect)
+    return utf8 if dialect.encoding == "utf-8" else encode(str(utf8, "utf-8"), dialect)
 
 
 def appended_cells(cells: Sequence[str | None], dialect: Dialect) -> bytes:
     """Return the bytes that add `cells` to the end of a record: each after a separator."""
     spelled = _with_quotes(pa.array(cells, pa.string()), dialect, bare_values=None)
-    return _encode("".join(f"{dialect.separator}{cell}" for cell in spelled.to_pylist()), dialect)
+    return encode("".join(f"{dialect.separator}{cell}" for cell in spelled.to_pylist()), dialect)
 
 
 def appended_by_row(cells: Sequence[Array | str | None], dialect: Dialect) -> Array:
@@ -57,12 +62,12 @@ def appended_by_row(cells: Sequence[Array | str | None], dialect: Dialect) -> Ar
         cell if isinstance(cell, pa.Array) else pa.repeat(pa.scalar(cell, pa.string()), n_rows)
         for cell in cells
     ]
-    spelled = [_with_quotes(_as_text(column, ""), dialect, bare_values=None) for column in columns]
+    spelled = [_with_quotes(as_text(column, ""), dialect, bare_values=None) for column in columns]
     text = _join(["", *spelled], dialect.separator)
     if dialect.encoding == "utf-8":
         return text.cast(pa.binary())
     codes, distinct = factorize(text)
-    encoded = [_encode(each, dialect) for each in text_list(distinct)]
+    encoded = [encode(each, dialect) for each in text_list(distinct)]
     return pa.array(encoded, pa.binary()).take(codes)
 
 
@@ -73,7 +78,8 @@ def _join(parts: Sequence[Array | str], separator: str) -> Array:
     return joined
 
 
-def _encode(text: str, dialect: Dialect) -> bytes:
+def encode(text: str, dialect: Dialect) -> bytes:
+    """Return `text` in the input's encoding, or raise `DataError` if that cannot hold it."""
     try:
         return dialect.encode(text)
     except UnicodeEncodeError as error:
@@ -89,7 +95,7 @@ def _cannot_hold(description: str, name: str) -> DataError:
     )
 
 
-def _as_text(column: Array, name: str) -> Array:
+def as_text(column: Array, name: str) -> Array:
     """Return the cells as text from which a reader can tell their type."""
     if isinstance(column.type, pa.UuidType):
         return uuid_text(column)

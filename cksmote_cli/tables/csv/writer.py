@@ -10,7 +10,7 @@ import pyarrow as pa
 from cksmote_cli.array_types import BoolArray, IntArray
 from cksmote_cli.arrays import text_bytes
 from cksmote_cli.arrow_types import Array
-from cksmote_cli.tables.compression import Bytes, Compression
+from cksmote_cli.tables.compression import Bytes, Compression, compressed
 from cksmote_cli.tables.csv import records, spelling
 from cksmote_cli.tables.csv.dialect import Dialect
 from cksmote_cli.tables.csv.dropping import without_columns
@@ -53,9 +53,8 @@ class CsvWriter(Writer[Bytes]):
     def copy(self, rows: OriginalRows) -> Bytes | None:
         if not isinstance(rows.piece, CsvPiece):
             return None
-        dialect, raw = self.dialect, rows.piece.raw()
-        if not raw.endswith((dialect.encode("\n"), dialect.encode("\r"))):
-            raw += dialect.encode(dialect.line_end)
+        dialect = self.dialect
+        raw = dialect.with_line_end(rows.piece.raw())
         added_cells: list[Array | str | None] = [
             *rows.piece.file.partition_values,
             *rows.added_cells,
@@ -83,7 +82,7 @@ class CsvWriter(Writer[Bytes]):
             stream.write(segment)
 
     def _compress(self, data: Bytes) -> Bytes:
-        return self.compression.compress(data) if self.compression and len(data) else data
+        return compressed(data, self.compression)
 
 
 def _renumbered(dialect: Dialect, dropped: frozenset[int]) -> Dialect:
