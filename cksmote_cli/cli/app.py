@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Annotated, Any
 
@@ -10,16 +10,17 @@ import typer
 
 from cksmote_cli import __version__
 from cksmote_cli.cli import process, streams
-from cksmote_cli.cli.flags import with_flags
-from cksmote_cli.cli.request import COMMON_OPTIONS, Request
+from cksmote_cli.cli.flags import PlainCommand, PlainGroup, with_flags
+from cksmote_cli.cli.request import COMMON_OPTIONS, CONFIG_OPTIONS, Groups, Request
 from cksmote_cli.core.registry import METHODS
 from cksmote_cli.errors import UsageError
-from cksmote_cli.options.files import PrintOptions, WriteOptions
+from cksmote_cli.options.files import ConfigOptions, PrintOptions, SaveOptions, WriteOptions
 from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.scoring import CrossValidationOptions, TuneOptions
 
 app = typer.Typer(
     name="cksmote",
+    cls=PlainGroup,
     context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
     rich_markup_mode="rich",
@@ -45,34 +46,40 @@ def cksmote(
     """Balance the classes of a CSV or Parquet table by adding rows to the small ones."""
 
 
-def _balance(method: type[MethodOptions], inputs: list[str], values: Mapping[str, Any]) -> None:
-    request, options = Request.from_values(inputs, values), method.from_values(values)
-    writing, tuning = WriteOptions.from_values(values), TuneOptions.from_values(values)
-    if writing.output is None and sys.stdout.isatty():
-        raise UsageError("Name the output with -o FILE, or redirect standard output.")
-    if writing.test_size is None and not tuning.tune:
+def _balance(method: type[MethodOptions], request: Request) -> None:
+    options, writing = method.from_values(request.values), WriteOptions.from_values(request.values)
+    writing.check_writable()
+    # A config file may have these for `evaluate`, so only typing them in vain is an error.
+    is_tuning = bool(request.values.get("tune"))
+    tuning = TuneOptions.from_values(request.values if is_tuning else request.typed)
+    if writing.test_size is None and not is_tuning:
         for name in ("group", "time"):
-            if values[name] is not None:
+            if request.typed[name] is not None:
                 raise UsageError(
                     f"--{name} only matters to a split. Add --test-size or --tune, or leave it out."
                 )
-    request.check_memory(trains_models=tuning.tune)
+    if writing.output is None and sys.stdout.isatty():
+        raise UsageError("Name the output with -o FILE, or redirect standard output.")
+    request.check_memory(trains_models=is_tuning)
     from cksmote_cli.cli.balance import run_balance
 
     run_balance(request, options, writing, tuning)
 
 
-def _inspect(inputs: list[str], values: Mapping[str, Any]) -> None:
-    request = Request.from_values(inputs, values)
+def _inspect(request: Request) -> None:
+    values = request.values
     methods = [method.from_values(values) for method in METHODS]
+    for group in (WriteOptions, CrossValidationOptions):
+        group.from_values(values)  # a wrong value would fail the next command, so it fails now
+    printing, saving = PrintOptions.from_values(values), SaveOptions.from_values(values)
     request.check_memory(trains_models=False)
     from cksmote_cli.cli.inspect import run_inspect
 
-    run_inspect(request, methods, PrintOptions.from_values(values))
+    run_inspect(request, methods, printing, saving)
 
 
-def _evaluate(inputs: list[str], values: Mapping[str, Any]) -> None:
-    request = Request.from_values(inputs, values)
+def _evaluate(request: Request) -> None:
+    values = request.values
     methods = [method.from_values(values) for method in METHODS]
     cross_validation = CrossValidationOptions.from_values(values)
     request.check_memory(trains_models=True)
@@ -81,29 +88,52 @@ def _evaluate(inputs: list[str], values: Mapping[str, Any]) -> None:
     run_evaluate(request, methods, cross_validation, PrintOptions.from_values(values))
 
 
+def _add_command(
+    name: str,
+    command: Callable[[Request], None],
+    groups: Groups,
+    *,
+    help: str,
+    example: str,
+    writes_tables: bool = False,
+) -> None:
+    def with_config(inputs: list[str], typed: Mapping[str, Any]) -> None:
+        request = Request.of(inputs, typed, groups, writes_tables=writes_tables)
+        with process.hiding_secrets_of(request.config.texts):
+            command(request)
+
+    register = app.command(name, cls=PlainCommand, help=help, epilog=f"Example: {example}")
+    register(with_flags(with_config, groups))
+
+
 def _add_commands() -> None:
     for method in METHODS:
-        app.command(
+        _add_command(
             method.command,
+            partial(_balance, method),
+            [*COMMON_OPTIONS, method, WriteOptions, TuneOptions],
             help=f"{method.summary}\n\n"
             "The original rows come first, untouched. The report goes to standard error.",
-            epilog=f"Example: {method.example}",
-        )(
-            with_flags(
-                partial(_balance, method), [*COMMON_OPTIONS, method, WriteOptions, TuneOptions]
-            )
+            example=method.example,
+            writes_tables=True,
         )
-    app.command(
+    _add_command(
         "inspect",
-        help="Describe a table and what each method would do. Writes no table.",
-        epilog="Example: cksmote inspect churn.csv -l Churn",
-    )(with_flags(_inspect, [*COMMON_OPTIONS, *METHODS, PrintOptions]))
-    app.command(
+        _inspect,
+        [*CONFIG_OPTIONS, ConfigOptions, SaveOptions],
+        help="Describe a table and what each method would do with it.\n\n"
+        "It takes the options of every other command, and can save them for --config. "
+        "It writes no table and trains no model.",
+        example="cksmote inspect churn.csv -l Churn --save-config churn.toml",
+    )
+    _add_command(
         "evaluate",
+        _evaluate,
+        [*COMMON_OPTIONS, *METHODS, CrossValidationOptions, PrintOptions],
         help="Find out whether balancing trains a better model on this table.\n\n"
         "Cross-validates each method, plain SMOTE, no resampling and a tuned decision threshold.",
-        epilog="Example: cksmote evaluate churn.csv -l Churn --plot scores.png",
-    )(with_flags(_evaluate, [*COMMON_OPTIONS, *METHODS, CrossValidationOptions, PrintOptions]))
+        example="cksmote evaluate churn.csv -l Churn --plot scores.png",
+    )
 
 
 _add_commands()

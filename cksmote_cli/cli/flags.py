@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from cksmote_cli.options.declaration import Option, Options, Panel
 from cksmote_cli.options.methods import MethodOptions
@@ -16,6 +17,25 @@ _PANEL_BEFORE_METHODS = Panel.READING
 
 # Takes the inputs, and what was typed for each option, which is None if nothing was.
 Command = Callable[[list[str], Mapping[str, Any]], None]
+
+
+class _PlainHelp:
+    """Keeps Python's types, such as `<list[str]>` and `<bool>`, out of the help."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        parameters: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for parameter in parameters:
+            metavar = parameter.metavar if parameter.param_type_name == "option" else None
+            parameter.display_type_rich = lambda ctx, metavar=metavar: metavar
+        return parameters
+
+
+class PlainCommand(_PlainHelp, TyperCommand):
+    pass
+
+
+class PlainGroup(_PlainHelp, TyperGroup):
+    pass
 
 
 def with_flags(command: Command, groups: Sequence[type[Options]]) -> Callable[..., None]:

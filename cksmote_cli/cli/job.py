@@ -14,6 +14,7 @@ from cksmote_cli.cli.request import Request
 from cksmote_cli.errors import DataError
 from cksmote_cli.execution.executor import Executor, available_cpus
 from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.expected_columns import check_names
 from cksmote_cli.report.next_command import NextCommand
 from cksmote_cli.tables.outputs import Outputs
 from cksmote_cli.tables.source import Source
@@ -33,7 +34,9 @@ class Job:
         executor = self.cleanup.enter_context(self._executor())
         pa.set_cpu_count(executor.jobs)
         pa.set_io_thread_count(executor.jobs)
-        return Dataset.open(self.source.open(self.request.reading, executor), executor)
+        table = self.source.open(self.request.reading, executor)
+        check_names(table, self.request.settings.expected_columns)
+        return Dataset.open(table, executor)
 
     def next_command(self, dataset: Dataset) -> NextCommand:
         request = self.request

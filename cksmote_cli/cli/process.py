@@ -6,7 +6,8 @@ import signal
 import sys
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FrameType
 
 from cksmote_cli import memory_cap
@@ -21,6 +22,8 @@ _USAGE_ERROR = 2
 _SIGNAL_BASE = 128
 _INTERRUPTED = 130  # SIGINT
 _CLOSED_PIPE = 141  # SIGPIPE
+# The attribute of an exception that lists more addresses which its message may quote.
+_ADDRESSES = "quoted_addresses"
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -86,6 +89,16 @@ def import_arrow_without_pandas() -> None:
         sys.meta_path.remove(hider)
 
 
+@contextmanager
+def hiding_secrets_of(addresses: list[str]) -> Iterator[None]:
+    """Have the message of a failure treat `addresses` as if they were on the command line."""
+    try:
+        yield
+    except Exception as error:
+        vars(error)[_ADDRESSES] = addresses
+        raise
+
+
 def exit_code_of(run: Callable[[], int | None], arguments: list[str]) -> int:
     """Run a command. A failure becomes a line or two on standard error, and its exit code."""
     try:
@@ -101,7 +114,8 @@ def exit_code_of(run: Callable[[], int | None], arguments: list[str]) -> int:
         message, code = _explain(error)
         if os.environ.get("CKSMOTE_TRACEBACK"):
             message += "\n" + traceback.format_exc()
-        lines = without_secrets(message, arguments).split("\n")
+        addresses = [*arguments, *vars(error).get(_ADDRESSES, ())]
+        lines = without_secrets(message, addresses).split("\n")
         with streams.ignoring_failure():
             print("Error:", "\n".join(map(printable, lines)), file=sys.stderr)
     return code

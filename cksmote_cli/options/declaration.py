@@ -14,7 +14,8 @@ class Panel(StrEnum):
     """The sections of a command's help, in order. Each method has a section of its own too."""
 
     LABEL = "Label"
-    HOW_MANY = "How many"
+    CONFIG = "Config file"
+    HOW_MANY = "How many rows"
     METHOD = "Method"
     COLUMNS = "Columns"
     RULES = "Rules"
@@ -36,6 +37,11 @@ class Option:
     panel: Panel | None
     flag: str
     short_flag: str | None
+
+    @property
+    def key(self) -> str:
+        """Its name in a config file: the flag without its dashes."""
+        return self.flag.removeprefix("--")
 
 
 def option(

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from cksmote_cli.errors import UsageError
 from cksmote_cli.options.declaration import Options, Panel, option
+from cksmote_cli.options.expected_columns import ExpectedColumns
 from cksmote_cli.options.roles import ROLE_OPTIONS, Role
 from cksmote_cli.options.value_types import (
     AUTO,
@@ -34,42 +35,53 @@ class SamplerOptions(Options):
     )
     counts: Mapping[Any, int] | None = option(
         ClassCounts("CLASS=N"),
-        "A class's final size; repeatable. Without --ratio, no other class grows.",
+        "Grow one class to N rows, as in fraud=5000. Give it once for each class. "
+        "Without --ratio, no other class grows.",
         panel=Panel.HOW_MANY,
         flag="--count",
     )
     preset: Literal["paper"] | None = option(
         Choice("paper", choices=("paper",)),
-        "The published algorithm, without safeguards.",
+        "Run the method exactly as its paper has it, without our improvements.",
         panel=Panel.METHOD,
     )
     scale: bool | None = option(
-        OnOff(), "Standardise columns for distances. Default on.", panel=Panel.METHOD
+        OnOff(),
+        "Put all columns on one scale when comparing rows, whatever their units. Default on.",
+        panel=Panel.METHOD,
     )
     numeric: Columns = option(
-        Repeated("NAME"), "Interpolate this column; repeatable.", panel=Panel.COLUMNS
+        Repeated("NAME"),
+        "Treat a column as numbers: new rows get values between real ones. "
+        "Give it once for each column.",
+        panel=Panel.COLUMNS,
     )
     categorical: Columns = option(
         Repeated("NAME"),
-        "Compare rows by this column, and copy it from the parent row; repeatable.",
+        "Treat a column as categories: rows are compared by it, and a new row copies it from "
+        "a real one. Give it once for each column.",
         panel=Panel.COLUMNS,
     )
     id: Columns = option(
-        Repeated("NAME"), "Give new rows fresh ids in this column; repeatable.", panel=Panel.COLUMNS
+        Repeated("NAME"),
+        "Treat a column as ids: new rows get unused ones. Give it once for each column.",
+        panel=Panel.COLUMNS,
     )
     carry: Columns = option(
         Repeated("NAME"),
-        "Only copy this column from the parent row; repeatable.",
+        "Do not compare rows by a column: a new row only copies it from a real one. "
+        "Give it once for each column.",
         panel=Panel.COLUMNS,
     )
     rules: Sequence[str] | None = option(
         Repeated("RULE"),
-        "Make new rows obey a rule, such as 'total = a + b' or 'paid <= loan'; repeatable.",
+        "Make new rows obey a rule, such as 'total = a + b' or 'paid <= loan'. "
+        "Give it once for each rule.",
         panel=Panel.RULES,
         flag="--rule",
     )
     no_rules: bool = option(
-        Switch(), "Do not search the table for rules.", default=False, panel=Panel.RULES
+        Switch(), "Do not look for rules that the real rows obey.", default=False, panel=Panel.RULES
     )
 
 
@@ -79,13 +91,13 @@ class Settings(SamplerOptions):
 
     label: str | int | None = option(
         Text("NAME"),
-        "The class column. Needed unless it is obvious.",
+        "The column that holds the classes. Needed unless it is obvious.",
         panel=Panel.LABEL,
         short_flag="-l",
     )
     exact_labels: bool | None = option(
         OnOff(),
-        "Keep Yes and yes, or 1 and 1.0, apart. Default: merge them, with a warning for case.",
+        "Whether Yes and yes, or 1 and 1.0, are different classes. Default: they are one.",
         panel=Panel.LABEL,
     )
     shrink: float | None = option(
@@ -100,12 +112,14 @@ class Settings(SamplerOptions):
     )
     seed: int = option(
         Number("N", maximum=10**100, is_whole=True),  # room for a SHA-256 hash
-        "The same seed gives the same bytes. Default 0.",
+        "The random seed. The same seed gives the same output. Default 0.",
         default=0,
         panel=Panel.METHOD,
     )
     drop: Columns = option(
-        Repeated("NAME"), "Leave this column out of every output.", panel=Panel.COLUMNS
+        Repeated("NAME"),
+        "Leave a column out of the work and the outputs. Give it once for each column.",
+        panel=Panel.COLUMNS,
     )
     time: str | None = option(
         Text("NAME"),
@@ -113,27 +127,32 @@ class Settings(SamplerOptions):
         panel=Panel.COLUMNS,
     )
     group: str | None = option(
-        Text("NAME"), "Rows that share its value stay on one side of a split.", panel=Panel.COLUMNS
+        Text("NAME"),
+        "Keep rows that share a value in this column, such as a patient's, "
+        "all in training or all in testing.",
+        panel=Panel.COLUMNS,
     )
     no_group: bool = option(
         Switch(),
-        "Split row by row, although rows or an id repeat.",
+        "Let copies of a row, or the rows of one person, fall in both training and testing.",
         default=False,
         panel=Panel.COLUMNS,
     )
     decimal: str | None = option(
         Choice("MARK", choices=(".", ",")),
-        "A point or a comma. Default: detected.",
+        "The decimal mark: a point or a comma. Default: detected.",
         panel=Panel.READING,
     )
     na: Sequence[str] = option(
         Repeated("TEXT"),
-        "Also means a missing number or label; repeatable.",
+        "Another way in which the table writes a missing value, such as -999. "
+        "Give it once for each.",
         default=(),
         panel=Panel.READING,
     )
     # Labels that come from Python or from a fold are not typed text: only null is a missing one.
     labels_as_given: bool = False
+    expected_columns: ExpectedColumns | None = None
 
     def _check_together(self) -> None:
         if self.no_group and self.group is not None:

@@ -30,6 +30,12 @@ class ValueType(ABC):
         """Return the command-line words that give `value`."""
         return [flag, AUTO if value is None else str(value)]
 
+    def as_typed(self, key: str, value: Any) -> Any:
+        """Return a config file's value as the command line would give it, or raise `UsageError`."""
+        if isinstance(value, bool) or not isinstance(value, str | int | float):
+            raise UsageError(f"{key} must be one number, or one text in quotes.")
+        return str(value)
+
 
 class Switch(ValueType):
     """A flag that turns something on."""
@@ -39,6 +45,11 @@ class Switch(ValueType):
 
     def as_arguments(self, flag: str, value: Any) -> list[str]:
         return [flag] if value else []
+
+    def as_typed(self, key: str, value: Any) -> Any:
+        if not isinstance(value, bool):
+            raise UsageError(f"{key} must be true or false, without quotes.")
+        return value
 
 
 class OnOff(Switch):
@@ -65,6 +76,10 @@ class Repeated(ValueType):
 
     def as_arguments(self, flag: str, value: Any) -> list[str]:
         return [word for each in value for word in (flag, str(each))]
+
+    def as_typed(self, key: str, value: Any) -> Any:
+        items = value if isinstance(value, list) else [value]
+        return [Text().as_typed(f"{key}: each item", each) for each in items]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +153,11 @@ class ClassCounts(Repeated):
 
     def as_arguments(self, flag: str, value: Any) -> list[str]:
         return super().as_arguments(flag, [f"{name}={count}" for name, count in value.items()])
+
+    def as_typed(self, key: str, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            value = [f"{name}={count}" for name, count in value.items()]
+        return super().as_typed(key, value)
 
     @staticmethod
     def _parse(flag: str, pair: str) -> tuple[str, int]:

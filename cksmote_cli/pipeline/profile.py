@@ -1,6 +1,6 @@
 """Learn from the sample what each column is, and how far apart two rows are."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ from cksmote_cli.columns.new_cells.fresh_ids import IdFormat
 from cksmote_cli.columns.scaling import ScalingOptions
 from cksmote_cli.options.roles import Role
 from cksmote_cli.options.settings import Settings
+from cksmote_cli.pipeline.expected_columns import check_contents
 from cksmote_cli.pipeline.named_columns import (
     dropped_columns,
     group_column,
@@ -52,7 +53,10 @@ def profile_columns(
 
     `subject_columns` hold the ids by which a split has grouped the rows.
     """
-    hints = _table_hints(table, sample, settings, subject_columns)
+    label_column = sample.classes.label.index if sample.classes else None
+    dropped = dropped_columns(table, settings, label_column)
+    check_contents(table, sample.cells, dropped, settings)
+    hints = _table_hints(table, sample, settings, subject_columns, dropped)
     columns, numbers = infer_roles(sample.cells, hints, settings)
     encoder = Encoder.fit(columns, sample.cells, numbers, scaling)
     return Profile(
@@ -68,8 +72,26 @@ def profile_columns(
     )
 
 
+def _configured_roles(
+    table: Table, settings: Settings, decided: Collection[int]
+) -> dict[int, Role]:
+    """Return the roles in a config file's [columns], but for the columns that are `decided`.
+
+    They record what was once detected, so unlike a flag they overrule no guard of a split.
+    """
+    if settings.expected_columns is None:
+        return {}
+    by_name = settings.expected_columns.by_name
+    roles = {index: by_name[name].role for index, name in enumerate(table.schema.names)}
+    return {index: role for index, role in roles.items() if role and index not in decided}
+
+
 def _table_hints(
-    table: Table, sample: TableSample, settings: Settings, subject_columns: Sequence[int]
+    table: Table,
+    sample: TableSample,
+    settings: Settings,
+    subject_columns: Sequence[int],
+    dropped: frozenset[int],
 ) -> TableHints:
     """Return what is known about the columns before their cells are looked at."""
     label_column = sample.classes.label.index if sample.classes else None
@@ -89,7 +111,8 @@ def _table_hints(
         decided[label_column] = Role.LABEL, "the classes"
 
     pinned = pinned_roles(table, settings, label_column)
-    for index in dropped_columns(table, settings, label_column):
+    pinned = _configured_roles(table, settings, decided) | pinned
+    for index in dropped:
         decided[index] = Role.CARRY, "dropped"
         pinned.pop(index, None)
     unnamed = {index for index, name in enumerate(table.given_names or []) if not name.strip()}

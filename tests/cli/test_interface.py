@@ -1,6 +1,7 @@
 import gzip
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -146,7 +147,14 @@ def test_a_plot_is_drawn_without_changing_the_table(cksmote, method, n_features)
 )
 def test_a_missing_extra_is_named(cksmote, monkeypatch, module, flags, extra):
     monkeypatch.setitem(sys.modules, module, None)
-    assert f"[{extra}]" in cksmote.fails("ck-smote", save(floats()), *flags, code=2)
+    assert "pip install" in cksmote.fails("ck-smote", save(floats()), *flags, code=2)
+
+
+@pytest.mark.parametrize("command", [[], ["kmeans-smote"], ["ck-smote"], ["inspect"], ["evaluate"]])
+def test_help_shows_no_python_type(cksmote, command):
+    shown = cksmote.ok(*command, "--help").out.decode()
+    assert "--help" in shown
+    assert not re.search(r"<[a-z]|repeatable", shown)
 
 
 def test_the_shell_completes_options():

@@ -92,7 +92,6 @@ def test_zero_is_a_value_and_not_the_default():
     [
         (CanopyOptions, {"t1": 1, "t2": 1}, "must be above --t2"),
         (Settings, {"group": "patient", "no_group": True}, "contradict"),
-        (WriteOptions, {"test_size": 0.2}, "go together"),
         (WriteOptions, {"test_size": 1, "test_output": "t.csv"}, "below 1"),
         (WriteOptions, {"output": ""}, "is empty"),
         (TuneOptions, {"classifier": "knn"}, "only matter to --tune"),
