@@ -17,6 +17,7 @@ from cksmote_cli.errors import UsageError
 from cksmote_cli.options.files import ConfigOptions, PrintOptions, SaveOptions, WriteOptions
 from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.scoring import CrossValidationOptions, TuneOptions
+from cksmote_cli.options.value_types import AUTO
 
 app = typer.Typer(
     name="cksmote",
@@ -49,21 +50,26 @@ def cksmote(
 def _balance(method: type[MethodOptions], request: Request) -> None:
     options, writing = method.from_values(request.values), WriteOptions.from_values(request.values)
     writing.check_writable()
-    # A config file may have these for `evaluate`, so only typing them in vain is an error.
-    is_tuning = bool(request.values.get("tune"))
-    tuning = TuneOptions.from_values(request.values if is_tuning else request.typed)
-    if writing.test_size is None and not is_tuning:
-        for name in ("group", "time"):
-            if request.typed[name] is not None:
-                raise UsageError(
-                    f"--{name} only matters to a split. Add --test-size or --tune, or leave it out."
-                )
+    tuning = TuneOptions.from_values(request.values)
+    trains_models = tuning.tune or request.settings.ratio == AUTO
+    if not trains_models:
+        _check_none_typed_in_vain(request, is_split=writing.test_size is not None)
     if writing.output is None and sys.stdout.isatty():
         raise UsageError("Name the output with -o FILE, or redirect standard output.")
-    request.check_memory(trains_models=is_tuning)
+    request.check_memory(trains_models=trains_models)
     from cksmote_cli.cli.balance import run_balance
 
     run_balance(request, options, writing, tuning)
+
+
+def _check_none_typed_in_vain(request: Request, *, is_split: bool) -> None:
+    """Refuse a flag that would do nothing. A config file may have it for another command."""
+    TuneOptions.from_values(request.typed).check_needed(request.settings)
+    for name in ("group", "time"):
+        if request.typed[name] is not None and not is_split:
+            raise UsageError(
+                f"--{name} only matters to a split. Add --test-size or --tune, or leave it out."
+            )
 
 
 def _inspect(request: Request) -> None:
@@ -130,8 +136,10 @@ def _add_commands() -> None:
         "evaluate",
         _evaluate,
         [*COMMON_OPTIONS, *METHODS, CrossValidationOptions, PrintOptions],
-        help="Find out whether balancing trains a better model on this table.\n\n"
-        "Cross-validates each method, plain SMOTE, no resampling and a tuned decision threshold.",
+        help="Find out whether adding rows gives a better model on this table.\n\n"
+        "Trains a model in several ways, scores each on rows that it has not seen, and says what "
+        "to do next. It compares both methods with leaving the table alone, moving the decision "
+        "threshold, class weights, duplicating rows and plain SMOTE.",
         example="cksmote evaluate churn.csv -l Churn --plot scores.png",
     )
 

@@ -9,10 +9,10 @@ from cksmote_cli.cli.printing import print_report, print_warnings
 from cksmote_cli.cli.report_files import ReportFiles
 from cksmote_cli.cli.request import Request
 from cksmote_cli.errors import UsageError
-from cksmote_cli.options.declaration import as_arguments
 from cksmote_cli.options.files import WriteOptions
 from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.scoring import TuneOptions
+from cksmote_cli.options.value_types import AUTO
 from cksmote_cli.pipeline.write.destinations import Destinations
 from cksmote_cli.pipeline.write.disk_space import check_disk_space
 from cksmote_cli.pipeline.write.tables import write_tables
@@ -28,15 +28,16 @@ def run_balance(
         dataset = job.open_dataset()
         destinations.check(dataset, request.settings)
 
-        plan = api.fit(dataset, options, request.settings, test_size=writing.test_size)
-        check_disk_space(plan, destinations)
-        grouping, tuned_flags = plan.prepared.grouping, None
-        if tuning.tune:
-            from cksmote_cli.evaluation.tuning import tune
+        prepared = api.prepare(dataset, request.settings, test_size=writing.test_size)
+        if tuning.tune or request.settings.ratio == AUTO:
+            from cksmote_cli.evaluation.tuning import tuned_plan
 
-            tuned = tune(plan, tuning.cross_validation())
-            plan, grouping = tuned.plan, tuned.grouping
-            tuned_flags = " ".join(as_arguments(plan.options, with_defaults=True))
+            tuned = tuned_plan(prepared, options, tuning)
+            plan, grouping, tuned_flags = tuned.plan, tuned.grouping, tuned.flags
+        else:
+            plan = api.plan_new_rows(prepared, options)
+            grouping, tuned_flags = prepared.grouping, None
+        check_disk_space(plan, destinations)
 
         # Both checks come before a pipe gets any row.
         job.check_strict(list(plan.warnings))

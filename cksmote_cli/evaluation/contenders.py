@@ -62,7 +62,7 @@ def line_up(
         commands[SHRINKING] = type(given[0])(), replace(settings, ratio=0, counts=None)
     if settings.growth_ratio or settings.counts:
         methods = {SMOTE: _plain_smote(given)} | {method.command: method for method in given}
-        choosing_metric = metric if str(settings.ratio) == AUTO else None
+        choosing_metric = metric if settings.ratio == AUTO else None
         for name in (DUPLICATES, *methods):
             names.append(name)
             tasks.append(partial(_score_grown, name, methods.get(name), choosing_metric))

@@ -181,6 +181,7 @@ def _cells_and_settings(prepared: PreparedTable) -> tuple[pa.RecordBatch, Settin
         group=None,
         time=None,
         drop=None,
+        expected_columns=None,
     )
     return pa.record_batch(cells, names=sample.cells.schema.names), settings
 

@@ -37,7 +37,7 @@ class Tuned:
 def tuned_plan(prepared: PreparedTable, method: MethodOptions, tuning: TuneOptions) -> Tuned:
     """Choose the ratio under `--ratio auto`, and then the method's settings under `--tune`."""
     search, flags = None, []
-    if str(prepared.settings.ratio) == AUTO:
+    if prepared.settings.ratio == AUTO:
         search = _Search(prepared, tuning.cross_validation())
         ratio = search.choose_ratio(method)
         prepared = replace(prepared, settings=replace(prepared.settings, ratio=ratio))
@@ -61,12 +61,6 @@ def tuned_plan(prepared: PreparedTable, method: MethodOptions, tuning: TuneOptio
             grouping = search.grouping
     plan = replace(plan, warnings=tuple(dict.fromkeys([*plan.warnings, *warnings])))
     return Tuned(plan, " ".join(flags), grouping)
-
-
-def tune(plan: SamplingPlan, options: CrossValidationOptions) -> Tuned:
-    """Try settings around those of `plan`, and return it unless one of them is surely better."""
-    tuning = TuneOptions(tune=True, classifier=options.classifier, metric=options.metric)
-    return tuned_plan(plan.prepared, plan.options, tuning)
 
 
 class _Search:

@@ -88,12 +88,9 @@ class TuneOptions(_ModelOptions):
         panel=Panel.SCORING,
     )
 
-    def _check_together(self) -> None:
-        self.check_needed(Settings())
-
     def check_needed(self, settings: Settings) -> None:
         """Raise `UsageError` if a model is described, and nothing would train one."""
-        if not self.tune and str(settings.ratio) != AUTO and given_values(self):
+        if not self.tune and settings.ratio != AUTO and given_values(self):
             raise UsageError(
                 "--classifier and --metric only matter to --tune and --ratio auto. "
                 "Add one, or drop them."

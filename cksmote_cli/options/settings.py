@@ -28,9 +28,10 @@ Columns = Sequence[str | int] | None
 class SamplerOptions(Options):
     """The options that the commands share with the Python classes."""
 
-    ratio: float | None = option(
-        Number("R", maximum=MAX_ROWS, words=(AUTO,)),
-        "Grow each class to R times the size of the largest. 0 adds no rows. Default 1.",
+    ratio: float | Literal["auto"] | None = option(
+        Number("R", maximum=MAX_ROWS, words=(AUTO,), auto_is_default=False),
+        "Grow each class to R times the size of the largest. 0 adds no rows, and auto takes "
+        "the ratio that trains the best model. Default 1.",
         panel=Panel.HOW_MANY,
     )
     counts: Mapping[Any, int] | None = option(
@@ -167,7 +168,7 @@ class Settings(SamplerOptions):
         """What classes grow to, as a multiple of the largest. `--count` alone grows no other."""
         if self.ratio is None:
             return 0.0 if self.counts else 1.0
-        return self.ratio
+        return 1.0 if self.ratio == AUTO else self.ratio  # until a search has replaced it
 
     @property
     def pinned_roles(self) -> list[tuple[str | int, Role]]:

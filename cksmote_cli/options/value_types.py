@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Final
 
 from cksmote_cli.errors import UsageError
 from cksmote_cli.messages import quoted
 
-AUTO = "auto"
+AUTO: Final = "auto"
 # The most rows that any option may ask for.
 MAX_ROWS = 10**12
 # A message writes a number beyond this with an exponent, or not at all.
@@ -98,7 +98,9 @@ class Choice(ValueType):
 
 @dataclass(frozen=True, kw_only=True)
 class Number(ValueType):
-    """A number from `minimum` to `maximum`, or one of `words`. The word `auto` gives None.
+    """A number from `minimum` to `maximum`, or one of `words`.
+
+    The word `auto` gives None, unless it is not the default and so has to be told from it.
 
     Each maximum is far above any use, and below where arithmetic overflows or a run never ends.
     """
@@ -108,11 +110,12 @@ class Number(ValueType):
     excludes_minimum: bool = False
     is_whole: bool = False
     words: tuple[str, ...] = ()
+    auto_is_default: bool = True
 
     def convert(self, flag: str, value: Any) -> Any:
         if isinstance(value, str):
             if value in self.words:
-                return None if value == AUTO else value
+                return None if value == AUTO and self.auto_is_default else value
             value = self._parse(flag, value)
         if not isinstance(value, Integral if self.is_whole else Real) or not self._allows(value):
             raise self._out_of_range(flag, value)

@@ -182,3 +182,12 @@ def test_the_effective_options_are_json_without_secrets():
         "columns": {"a": {"role": "number", "holds": None}},
     }
     assert {key: effective[key] for key in expected} == expected
+
+
+def test_the_ratio_that_auto_chooses_gives_the_same_bytes_as_an_option(cksmote):
+    config = configured('ratio = "auto"\nclassifier = "logistic"')
+    report = cksmote.report("ck-smote", save(floats()), *config, "-o", "auto.csv")
+    assert report["tuned"].startswith("--ratio ")
+    assert cksmote.ok("ck-smote", "in.csv", *config, *report["tuned"].split()).out == read(
+        "auto.csv"
+    )

@@ -80,6 +80,8 @@ def test_a_wrong_encoding_names_the_line(cksmote):
         (["--t1", 1, "--t2", 1], 2, "must be above --t2"),
         (["--t2", "nan"], 2, "--t2"),
         (["--ratio", "-1"], 2, "--ratio"),
+        (["--classifier", "knn"], 2, "only matter to --tune"),
+        (["--test-size", 0.2], 2, "go together"),
         (["--ratio", "1e300"], 2, "limit"),
         (["--seed", -1], 2, "--seed"),
         (["--test-size", 0.2, "--test-output", ""], 2, "name is empty"),

@@ -94,7 +94,6 @@ def test_zero_is_a_value_and_not_the_default():
         (Settings, {"group": "patient", "no_group": True}, "contradict"),
         (WriteOptions, {"test_size": 1, "test_output": "t.csv"}, "below 1"),
         (WriteOptions, {"output": ""}, "is empty"),
-        (TuneOptions, {"classifier": "knn"}, "only matter to --tune"),
     ],
 )
 def test_options_that_contradict_each_other_are_refused(group, values, message):
