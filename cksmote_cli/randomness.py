@@ -15,6 +15,7 @@ class Stream(IntEnum):
     CLUSTER = 3
     INTERPOLATE = 4
     SHRINK = 5
+    REPORT = 6
 
 
 def generator(seed: int, stream: Stream, *keys: int) -> np.random.Generator:

@@ -1,6 +1,7 @@
 """The command of each method, such as `kmeans-smote`: plan the new rows, write, and report."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
 from cksmote_cli import api
 from cksmote_cli.cli import streams
@@ -8,6 +9,7 @@ from cksmote_cli.cli.job import start_job
 from cksmote_cli.cli.printing import print_report, print_warnings
 from cksmote_cli.cli.report_files import ReportFiles
 from cksmote_cli.cli.request import Request
+from cksmote_cli.cli.run_record import run_record
 from cksmote_cli.errors import UsageError
 from cksmote_cli.options.files import WriteOptions
 from cksmote_cli.options.methods import MethodOptions
@@ -16,7 +18,7 @@ from cksmote_cli.options.value_types import AUTO
 from cksmote_cli.pipeline.write.destinations import Destinations
 from cksmote_cli.pipeline.write.disk_space import check_disk_space
 from cksmote_cli.pipeline.write.tables import write_tables
-from cksmote_cli.report.build import balance_report
+from cksmote_cli.report.build import balance_report, with_repeats
 
 
 def run_balance(
@@ -38,27 +40,29 @@ def run_balance(
             plan = api.plan_new_rows(prepared, options)
             grouping, tuned_flags = prepared.grouping, None
         check_disk_space(plan, destinations)
-
-        # Both checks come before a pipe gets any row.
-        job.check_strict(list(plan.warnings))
-        is_table_on_stderr = any(
-            streams.is_standard_error(output.descriptor) for output in destinations.outputs
-        )
-        if is_table_on_stderr and plan.warnings:
-            raise UsageError(
-                "Standard error goes to the same place as the table, so this warning would land "
-                f"in it. Use -o FILE, or drop 2>&1.\n{plan.warnings[0]}"
-            )
-
-        files.plot_new_rows([plan])
         report = balance_report(
             plan,
             output_name=destinations.main_name,
-            n_repeats=write_tables(plan, destinations),
             grouping=grouping,
             tuned_flags=tuned_flags,
+            in_full=files.need_full_report,
         )
-        files.write_report(report)
+
+        # Both checks come before a pipe gets any row.
+        job.check_strict(report.warnings)
+        is_table_on_stderr = any(
+            streams.is_standard_error(output.descriptor) for output in destinations.outputs
+        )
+        if is_table_on_stderr and report.warnings:
+            raise UsageError(
+                "Standard error goes to the same place as the table, so this warning would land "
+                f"in it. Use -o FILE, or drop 2>&1.\n{report.warnings[0]}"
+            )
+
+        files.plot_new_rows([plan], report)
+        report = with_repeats(report, write_tables(plan, destinations))
+        run = run_record(options.command, request, dataset.table, report.table.label)
+        files.write_report(replace(report, run=run))
         job.commit()
 
     if is_table_on_stderr:

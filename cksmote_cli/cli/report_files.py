@@ -12,6 +12,7 @@ from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.report import files
 from cksmote_cli.report.evaluation_model import EvaluationReport
 from cksmote_cli.report.kinds import Report
+from cksmote_cli.report.model import BalanceReport, InspectReport
 from cksmote_cli.tables.outputs import Output, Outputs
 
 _PLOT_SUFFIXES = (".png", ".svg")
@@ -50,22 +51,30 @@ class ReportFiles:
         if options.plot is None:
             return cls(reports, plot=None)
         if importlib.util.find_spec("matplotlib") is None:
-            raise UsageError('--plot needs matplotlib, the plot extra: pip install ".[plot]".')
+            raise UsageError("--plot needs matplotlib: pip install matplotlib")
         logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it talks of its font cache
         return cls(reports, _File.claim(outputs, "--plot", options.plot, _PLOT_SUFFIXES))
+
+    @property
+    def need_full_report(self) -> bool:
+        return bool(self.reports or self.plot)
 
     def write_report(self, report: Report) -> None:
         for file in self.reports:
             file.write(files.as_file(report, file.suffix))
 
-    def plot_new_rows(self, plans: list[SamplingPlan]) -> None:
+    def plot_new_rows(
+        self, plans: list[SamplingPlan], report: BalanceReport | InspectReport
+    ) -> None:
         if self.plot is None:
             return
         if not plans:
             raise UsageError("--plot needs a --label, and a method that would not fail.")
         from cksmote_cli.report.plots import draw_new_rows
 
-        self.plot.write(draw_new_rows(plans, self.plot.suffix))
+        methods = report.methods if isinstance(report, InspectReport) else [report]
+        classes_by_method = {each.title: each.classes for each in methods if each.classes}
+        self.plot.write(draw_new_rows(plans, classes_by_method, self.plot.suffix))
 
     def plot_scores(self, report: EvaluationReport) -> None:
         if self.plot is None:

@@ -44,6 +44,11 @@ _QUANTITY = re.compile(
     r"dose|temperature|temp|pressure|usage|bmi|iq|km|kg|mg|ml|usd|eur)s?|"
     r"calls|visits|clicks|sales|orders|views"
 )
+_PERSONAL = re.compile(
+    r"(.* )?((first|last|full|given|family|middle|maiden|sur|fore|nick|user) ?name|e ?mail|"
+    r"(e ?mail|home|street|billing|shipping|ip) address|(tele)?phone( number| no)?|iban|passport)"
+    r"|name|address"
+)
 _COORDINATES = {"t", "x", "y", "z"}
 _PREPOSITIONS = {"on", "per", "by", "with", "without", "of", "in", "for", "from", "since", "via"}
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "at", "ts", "epoch", "month", "period"}
@@ -134,6 +139,11 @@ def named_like_classification(name: str) -> bool:
 def named_like_sample_weight(name: str) -> bool:
     """Return whether a name such as `sample_weight` or `fnlwgt` says how much a row counts."""
     return _SAMPLE_WEIGHT.fullmatch(as_phrase(name)) is not None
+
+
+def named_like_personal_detail(name: str) -> bool:
+    """Return whether a name such as `surname` or `email` is that of text that points to someone."""
+    return _PERSONAL.fullmatch(as_phrase(name)) is not None
 
 
 def named_like_postcode(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Step 4: where each new row lies, as a seed row, a partner, and the gap from one to the other."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -76,15 +77,18 @@ class Interpolation:
         return np.split(self.shuffled_rows, np.cumsum(self.cluster_sizes)[:-1])
 
     def recipe(self, start: int, stop: int, subset: IntArray | None = None) -> Recipe:
-        """Return the recipe for new rows `start` to `stop`, or for a `subset` of that range.
+        """Return the recipe for new rows `start` to `stop`, or for a rising `subset` of them.
 
         A row's random draws depend on its number alone, so ranges can be made in any order.
         """
-        bit_generator = np.random.PCG64(self.seed).advance(start * _DRAWS_PER_ROW)
-        draws = np.random.Generator(bit_generator).random((stop - start, _DRAWS_PER_ROW))
-        new_row = np.arange(start, stop)
-        if subset is not None:
-            draws, new_row = draws[subset], new_row[subset]
+        new_row: IntArray
+        draws: FloatArray
+        if subset is None:
+            new_row = np.arange(start, stop)
+            draws = self._generator_at(start).random((len(new_row), _DRAWS_PER_ROW))
+        else:
+            new_row = start + subset
+            draws = self._scattered_draws(new_row)
         gap_draw, neighbor_draw, rounding_offset = np.ascontiguousarray(draws.T)
 
         cluster = np.searchsorted(np.cumsum(self.quotas), new_row, side="right")
@@ -98,3 +102,17 @@ class Interpolation:
             n_choices = np.minimum(self.neighbors.shape[1], size - 1)
             partner_row = self.neighbors[seed_row, (neighbor_draw * n_choices).astype(np.intp)]
         return Recipe(seed_row, partner_row, cluster, gap_draw * self.gap_limit, rounding_offset)
+
+    def _generator_at(self, new_row: int) -> np.random.Generator:
+        return np.random.Generator(np.random.PCG64(self.seed).advance(new_row * _DRAWS_PER_ROW))
+
+    def _scattered_draws(self, new_rows: IntArray) -> FloatArray:
+        """Return the draws of some rising rows, in a time that the rows between do not add to."""
+        generator = self._generator_at(0)
+        advance = cast(np.random.PCG64, generator.bit_generator).advance
+        draws = np.empty((len(new_rows), _DRAWS_PER_ROW))
+        for index, n_skipped in enumerate((np.diff(new_rows, prepend=-1) - 1).tolist()):
+            if n_skipped:
+                advance(n_skipped * _DRAWS_PER_ROW)
+            generator.random(out=draws[index])
+        return draws

@@ -71,7 +71,7 @@ class KMeansSmote(Method[KMeansOptions]):
         threshold, best_ratio = settings["threshold"], filtering.best_ratio(clusters)
         if best_ratio < threshold:
             raise NoClusterError(
-                f"no cluster reaches the threshold {threshold:g}; the best ratio is "
+                f"no cluster reaches --threshold {threshold:g}; the best odds are "
                 f"{best_ratio:.4g}. Give a --threshold below that, or more --clusters"
             )
         return filtering.cluster_verdicts(clusters, threshold)

@@ -39,13 +39,30 @@ def nearest_neighbors(points: FloatArray, n_neighbors: int) -> IntArray:
 
 def nearest_other_row(points: FloatArray, rows: IntArray) -> IntArray:
     """Return the exact nearest other row for each of a few `rows`."""
-    centred = points - points[0]
-    norms = squared_norms(centred)
-    nearest = np.empty(len(rows), np.intp)
-    for index, row in enumerate(rows.tolist()):
-        scores = norms - 2 * (centred @ centred[row])
-        scores[row] = np.inf
-        nearest[index] = scores.argmin()
+    return nearest_row(points, points[rows], own_rows=rows)
+
+
+def nearest_row(
+    points: FloatArray, queries: FloatArray, own_rows: IntArray | None = None
+) -> IntArray:
+    """Return the exact nearest of many `points` for each of a few `queries`.
+
+    If the queries are rows of `points`, `own_rows` says which, and none is its own answer.
+    """
+    each_query = np.arange(len(queries))
+    nearest, best = np.zeros(len(queries), np.intp), np.full(len(queries), np.inf)
+    weights = -2 * (queries - points[0])
+    for start in range(0, len(points), EXACT_SEARCH_ROWS):
+        part = points[start : start + EXACT_SEARCH_ROWS] - points[0]
+        scores = weights @ part.T
+        scores += squared_norms(part)
+        if own_rows is not None:
+            is_here = (own_rows >= start) & (own_rows < start + len(part))
+            scores[is_here, own_rows[is_here] - start] = np.inf
+        found = scores.argmin(axis=1)
+        is_nearer = scores[each_query, found] < best
+        nearest[is_nearer] = start + found[is_nearer]
+        best[is_nearer] = scores[each_query, found][is_nearer]
     return nearest
 
 

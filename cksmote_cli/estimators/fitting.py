@@ -17,7 +17,7 @@ from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
-from cksmote_cli.report.build import stray_notes
+from cksmote_cli.report.build_table import stray_notes
 from cksmote_cli.tables.memory import table_in_memory
 
 

@@ -8,8 +8,7 @@ from cksmote_cli.execution.executor import Executor
 from cksmote_cli.pipeline.cache import PieceCache
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.plan import SamplingPlan
-from cksmote_cli.report.build import class_reports
-from cksmote_cli.report.model import ClassReport
+from cksmote_cli.report.python import SamplerReport, sampler_report
 
 
 class LazyReport:
@@ -19,16 +18,16 @@ class LazyReport:
         table = replace(plan.prepared.dataset.table, pieces=[])
         dataset = Dataset(table, Executor(1), PieceCache([]), chunks=[])
         self._n_repeats = n_repeats
-        self._state: SamplingPlan | list[ClassReport]
+        self._state: SamplingPlan | SamplerReport
         thinning = plan.prepared.thinning and replace(plan.prepared.thinning, dataset=dataset)
         prepared = replace(plan.prepared, dataset=dataset, thinning=thinning)
         self._state = replace(plan, prepared=prepared)
 
-    def read(self) -> list[ClassReport]:
+    def read(self) -> SamplerReport:
         state = self._state
         if isinstance(state, SamplingPlan):
             with one_blas_thread():
-                state = self._state = class_reports(state, self._n_repeats)
+                state = self._state = sampler_report(state, self._n_repeats)
         return state
 
     def __getstate__(self) -> dict[str, Any]:

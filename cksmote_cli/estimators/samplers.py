@@ -20,7 +20,7 @@ from cksmote_cli.frames.inputs import Inputs
 from cksmote_cli.options.methods import CanopyOptions, KMeansOptions, MethodOptions
 from cksmote_cli.options.settings import SamplerOptions
 from cksmote_cli.pipeline.plan import PreparedTable
-from cksmote_cli.report.build import rule_reports
+from cksmote_cli.report.build_table import rule_reports
 from cksmote_cli.report.model import ClassReport
 
 # A warning points at the caller of `fit` or `fit_resample`.

@@ -37,24 +37,26 @@ class MethodOptions(Options):
 class KMeansOptions(MethodOptions):
     command = "kmeans-smote"
     title = "K-means SMOTE"
-    summary = "Add rows between neighbours, in the clusters where the class is common enough."
+    summary = "Add rows between similar real rows, except where the class is lost among others."
     example = "cksmote kmeans-smote churn.csv -l Churn -o balanced.csv"
 
     clusters: int | None = option(
         Number("K", minimum=1, maximum=100_000, is_whole=True, words=(AUTO,)),
-        "How many clusters. Default auto.",
+        "How many clusters of similar rows to divide the table into. Default auto.",
     )
     threshold: float | None = option(
-        Number("RATIO", maximum=MAX_ROWS, words=(AUTO,)),
-        "Keep a cluster if (class rows + 1) / (other rows + 1) reaches this. Default auto.",
+        Number("ODDS", maximum=MAX_ROWS, words=(AUTO,)),
+        "Pass over a cluster whose odds, (rows of the class + 1) / (other rows + 1), are lower. "
+        "Default auto.",
     )
     density_exponent: float | Literal["features"] | None = option(
         Number("M", maximum=10**6, words=("features", AUTO)),
-        "How much sparse clusters are favoured: a number, or 'features'. Default auto.",
+        "Higher gives more new rows to clusters whose rows lie far apart. 'features' means the "
+        "number of columns. Default 0.5.",
     )
     neighbors: int | None = option(
         Number("K", minimum=1, maximum=1000, is_whole=True, words=(AUTO,)),
-        "Nearest rows to pick a partner from. Default auto.",
+        "A new row moves toward one of this many rows nearest to its real row. Default 10.",
     )
 
     @staticmethod
@@ -76,15 +78,18 @@ class KMeansOptions(MethodOptions):
 class CanopyOptions(MethodOptions):
     command = "ck-smote"
     title = "C-K-SMOTE"
-    summary = "Add rows between each row and the centre of its cluster."
+    summary = "Add rows between each real row and the centre of its group of similar rows."
     example = "zcat events.csv.gz | cksmote ck-smote - -l fraud --ratio 0.25 -q > out.csv"
 
     t1: float | None = option(
-        _DISTANCE, "A canopy's radius, in standard deviations. Default 1.5 times T2."
+        _DISTANCE,
+        "Rows within this many standard deviations of a starting row form a rough cluster. "
+        "Default 1.5 times --t2.",
     )
     t2: float | None = option(
         _DISTANCE,
-        "Rows this near a canopy start no other; smaller gives more clusters. Default auto.",
+        "Starting rows lie at least this far apart, so a smaller value gives more clusters. "
+        "Default auto.",
     )
 
     def _check_together(self) -> None:

@@ -1,6 +1,5 @@
 """A whole report as JSON, HTML or plain text."""
 
-import io
 import json
 from dataclasses import asdict
 
@@ -9,7 +8,7 @@ from cksmote_cli.report.kinds import Report
 from cksmote_cli.report.model import SCHEMA_VERSION
 
 SUFFIXES = (".json", ".html", ".txt")
-_PAGE_WIDTH = 100
+_PAGE_WIDTH = 160
 
 
 def as_json(report: Report) -> str:
@@ -21,14 +20,11 @@ def as_file(report: Report, suffix: str) -> bytes:
     """Return the content of a report file with one of the `SUFFIXES`. No list is cut short."""
     if suffix == ".json":
         return as_json(report).encode()
-    # A run that writes only JSON does not pay for importing rich.
-    from rich.console import Console
-
-    from cksmote_cli.report.terminal import print_on_console
-    from cksmote_cli.report.terminal.widgets import NO_LIMITS
-
-    console = Console(file=io.StringIO(), width=_PAGE_WIDTH, record=True, highlight=False)
-    print_on_console(report, console, NO_LIMITS)
+    # A run pays only for importing the libraries of the formats that it writes.
     if suffix == ".html":
-        return console.export_html().encode()
-    return "".join(line.rstrip() + "\n" for line in console.export_text().splitlines()).encode()
+        from cksmote_cli.report.html import as_html
+
+        return as_html(report).encode()
+    from cksmote_cli.report.terminal import as_plain_text
+
+    return as_plain_text(report, _PAGE_WIDTH, is_full=True).encode()

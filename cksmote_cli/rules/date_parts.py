@@ -30,9 +30,9 @@ def numbers(
     name: str, *, has_time: bool
 ) -> dict[str, tuple[Callable[[Array], FloatArray], int | None]]:
     """Return, by name, functions that give numbers for timestamps, and the decimals of each."""
-    parts: dict[str, tuple[Callable[[Array], FloatArray], int | None]] = {name: (_whole_days, 0)}
+    parts: dict[str, tuple[Callable[[Array], FloatArray], int | None]] = {name: (whole_days, 0)}
     if has_time:
-        parts = {name: (_days, None), f"date({name})": (_whole_days, 0)}
+        parts = {name: (_days, None), f"date({name})": (whole_days, 0)}
     return parts | {f"year({name})": (_year, 0)}
 
 
@@ -56,7 +56,8 @@ def _days(timestamps: Array) -> FloatArray:
     return _as_floats(timestamps.cast(pa.int64())) / _MICROSECONDS_PER_DAY
 
 
-def _whole_days(timestamps: Array) -> FloatArray:
+def whole_days(timestamps: Array) -> FloatArray:
+    """Return the days since 1970, and NaN for a missing date."""
     return np.floor(_days(timestamps))
 
 

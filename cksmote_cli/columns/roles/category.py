@@ -56,7 +56,7 @@ class _Levels:
 
     @classmethod
     def fit(cls, column: Column, cells: Array) -> "_Levels":
-        codes, keys = _level_keys(column, cells)
+        codes, keys = level_keys(column, cells)
         distinct = dict.fromkeys(key for key in keys if key != _MISSING_KEY)
         level_of_key = {key: level for level, key in enumerate(distinct)}
         n_levels = len(level_of_key)
@@ -67,7 +67,7 @@ class _Levels:
         return cls(column, level_of_key, np.column_stack([coordinates, mean]) - mean[:, None])
 
     def transform(self, cells: Array, out: FloatArray) -> None:
-        codes, keys = _level_keys(self.column, cells)
+        codes, keys = level_keys(self.column, cells)
         by_key = self.coordinates[:, [self.level_of_key.get(key, -1) for key in keys]]
         by_key.astype(out.dtype).take(codes, axis=1, out=out, mode="clip")
 
@@ -90,7 +90,7 @@ class LevelEncoder:
             start = stop
 
 
-def _level_keys(column: Column, cells: Array) -> tuple[IntArray, list[str]]:
+def level_keys(column: Column, cells: Array) -> tuple[IntArray, list[str]]:
     """Return each cell's index among the distinct cells, and the key of each one's level."""
     codes, distinct = factorize(cells)
     if column.notation is None:

@@ -1,133 +1,150 @@
-"""The part of a terminal report that shows each class: its size and its clusters."""
+"""The lines of a terminal report about the classes: their sizes, clusters and new rows."""
 
 from collections.abc import Iterator
 
-from rich.console import RenderableType
-from rich.table import Table
+from rich.cells import cell_len
+from rich.padding import Padding
 from rich.text import Text
 
-from cksmote_cli.report.model import ClassReport, ClusterReport
+from cksmote_cli.messages import printable
+from cksmote_cli.report import sentences
+from cksmote_cli.report.analysis.findings import BRIEF_CLUSTERS
+from cksmote_cli.report.model import ClassReport, ClusterReport, Trait
+from cksmote_cli.report.terminal.screen import ESSENTIAL, EXTRA, MAIN, Line
 from cksmote_cli.report.terminal.widgets import (
     BAR_WIDTH,
-    ListLimits,
     SizeBar,
+    View,
     as_text,
-    counted,
+    cut_to,
+    labelled,
     new_grid,
 )
 
-_MAX_NAME_WIDTH = 24
-# Numbers in this range are written in full, and others with three significant digits.
-_MIN_FULL_NUMBER = 100
-_MAX_FULL_NUMBER = 1e7
+# On a screen, the sizes of this many classes are shown, and the details of this many.
+_LISTED_CLASSES = 8
+_DETAILED_CLASSES = 2
+_LISTED_SHIFTS = 4
+# A label or a class with a longer name is cut in the table of sizes.
+_MAX_NAME_WIDTH = 20
 
 
 def class_sizes(
-    classes: list[ClassReport], label: str, limits: ListLimits, *, is_balanced: bool = True
-) -> Iterator[RenderableType]:
+    classes: list[ClassReport], label: str, view: View, *, is_balanced: bool = True
+) -> Iterator[Line]:
     """Yield a table of each class's rows: before and after, if the table `is_balanced`."""
-    shown = classes[: limits.classes]
-    before = [each.before for each in shown]
-    counts = {"rows": before}
+    shown = view.first(classes, _LISTED_CLASSES)
+    cells = {"before" if is_balanced else "rows": [f"{each.before:,}" for each in shown]}
     if is_balanced:
-        counts = {"before": before, "after": [each.after for each in shown]}
+        cells["after"] = [f"{each.after:,}" for each in shown]
     if any(each.held_out for each in classes):
-        counts["test"] = [each.held_out for each in shown]
+        cells["held out"] = [f"{each.held_out:,}" for each in shown]
+    if classes[0].weight is not None:
+        cells["weight"] = [f"{each.weight:.3g}" for each in shown]
 
-    grid = new_grid("", *counts, "", left_aligned=(0, len(counts) + 1))
-    name_column, *_, bar_column = grid.columns
-    name_column.header = as_text(label)
-    name_column.max_width = _MAX_NAME_WIDTH
-    bar_column.max_width = BAR_WIDTH
+    grid = new_grid("class", *cells, "", left_aligned=(0, len(cells) + 1))
+    grid.columns[-1].max_width = BAR_WIDTH
     largest = max(each.after for each in classes)
     for index, each in enumerate(shown):
-        numbers = [f"{column[index]:,}" for column in counts.values()]
-        bar = SizeBar(before=each.before / largest, after=each.after / largest)
-        grid.add_row(as_text(each.name), *numbers, bar)
-    yield grid
+        parts = (
+            as_text(n) if view.is_full else cut_to(n, _MAX_NAME_WIDTH) for n in (label, each.name)
+        )
+        bar = SizeBar(real=(each.before - each.removed) / largest, total=each.after / largest)
+        grid.add_row(Text(" = ").join(parts), *(column[index] for column in cells.values()), bar)
+    yield Line(grid)
 
     if hidden := classes[len(shown) :]:
-        n_before = sum(each.before for each in hidden)
-        line = f"... other classes ({len(hidden):,}) have {n_before:,} rows"
+        n_classes = sentences.counted(len(hidden), "more class", "more classes")
+        text = f"... {n_classes} with {sum(each.before for each in hidden):,} rows"
         if is_balanced:
-            line += f", {sum(each.after for each in hidden):,} after"
-        yield as_text(line, "dim")
+            text += f" before and {sum(each.after for each in hidden):,} after"
+        yield Line(as_text(text, "dim"))
 
 
-def grown_classes(classes: list[ClassReport], limits: ListLimits) -> Iterator[RenderableType]:
-    """Yield a blank line, the settings and the clusters of each class that gets new rows."""
-    grown = [each for each in classes if each.clusters]
-    shown = grown[: limits.grown_classes]
+def grown_classes(classes: list[ClassReport], label: str, view: View) -> Iterator[Line]:
+    """Yield the clusters and the comparison of the classes that grow most."""
+    grown = sentences.by_growth(classes)
+    shown = view.first(grown, _DETAILED_CLASSES)
     for each in shown:
-        yield ""
-        yield _heading(each)
-        yield _settings_line(each)
-        yield from _clusters(each.clusters, limits)
+        yield Line("", MAIN)
+        yield Line(labelled(sentences.class_title(label, each.name), sentences.growth(each)))
+        if each.traits:
+            yield Line(_typical_row(each.traits, view))
+        yield from _clusters(each, view)
+        yield Line("", MAIN + 1)
+        yield from _comparison(each, view)
     if hidden := grown[len(shown) :]:
-        n_new = sum(each.after - each.before for each in hidden)
-        line = f"... other classes ({len(hidden):,}) get {n_new:,} new rows"
-        if hidden[0].repeats is not None:
-            line += f" ({sum(each.repeats or 0 for each in hidden):,} repeats)"
-        yield as_text(f"{line}; --report has all", "dim")
+        n_new = sentences.counted(sum(each.n_new_rows for each in hidden), "new row")
+        n_classes = sentences.counted(len(hidden), "more class", "more classes")
+        yield Line(as_text(f"... and {n_new} in {n_classes}", "dim"))
 
 
-def _heading(grown: ClassReport) -> Text:
-    n_used = sum(cluster.new_rows > 0 for cluster in grown.clusters)
-    summary = (
-        f": {counted(grown.after - grown.before, 'new row')} from {n_used:,} of "
-        f"{counted(len(grown.clusters), 'cluster')}"
-    )
-    if grown.repeats is not None:
-        summary += f"; repeats of a real row: {grown.repeats:,}"
-    return Text.assemble(as_text(grown.name, "bold"), summary)
+def _typical_row(traits: list[Trait], view: View) -> Text:
+    start, texts = "Mostly ", [trait.text for trait in traits]
+    if view.is_wide:
+        texts = [f"{trait.text} ({sentences.percent(trait.share)})" for trait in traits]
+    return as_text(start + _list_that_fits(texts, view, view.width - len(start)))
 
 
-def _settings_line(grown: ClassReport) -> Text:
-    by_source: dict[str, list[str]] = {"given": [], "auto": []}
-    for name, value in grown.settings.items():
-        source = "auto" if name in grown.auto else "given"
-        by_source[source].append(f"{name.replace('_', ' ')} {value:.15g}")
-    parts = [f"{source}: {', '.join(values)}" for source, values in by_source.items() if values]
-    return as_text("; ".join(parts), "dim")
-
-
-def _clusters(clusters: list[ClusterReport], limits: ListLimits) -> Iterator[RenderableType]:
-    """Yield the kept clusters with the most new rows, and the largest of the others."""
-    kept = [cluster for cluster in clusters if cluster.kept]
-    kept.sort(key=lambda cluster: -cluster.new_rows)
-    dropped = [cluster for cluster in clusters if not cluster.kept]
-    dropped.sort(key=lambda cluster: -cluster.class_rows)
-    shown_kept, shown_dropped = kept[: limits.kept_clusters], dropped[: limits.dropped_clusters]
-    yield _cluster_grid(shown_kept + shown_dropped)
-
-    remarks = []
-    if hidden := kept[len(shown_kept) :]:
-        n_rows = sum(cluster.new_rows for cluster in hidden)
-        remarks.append(f"{len(hidden):,} more kept ({counted(n_rows, 'new row')})")
-    if hidden := dropped[len(shown_dropped) :]:
-        n_rows = sum(cluster.class_rows for cluster in hidden)
-        remarks.append(f"{len(hidden):,} more not kept ({counted(n_rows, 'class row')})")
-    if remarks:
-        yield as_text("... " + ", ".join(remarks), "dim")
-
-
-def _cluster_grid(clusters: list[ClusterReport]) -> Table:
-    headers = ("cluster", "class", "other", "ratio", "verdict", "spread", "share", "new rows")
-    grid = new_grid(*headers, left_aligned=[headers.index("verdict")])
-    for cluster in clusters:
-        grid.add_row(
-            str(cluster.cluster),
-            f"{cluster.class_rows:,}",
-            f"{cluster.other_rows:,}",
-            _short_number(cluster.ratio),
-            cluster.verdict,
-            _short_number(cluster.spread),
-            f"{cluster.share:.1%}",
-            f"{cluster.new_rows:,}",
-            style="" if cluster.kept else "dim",
+def _clusters(grown: ClassReport, view: View) -> Iterator[Line]:
+    """Yield the kept clusters with the most new rows, and the largest of those passed over."""
+    kept = view.first(sentences.kept_clusters(grown), BRIEF_CLUSTERS)
+    passed_over = view.first(sentences.passed_over_clusters(grown), BRIEF_CLUSTERS)
+    headers = list(_cluster_numbers(kept[0], view))
+    widths = [
+        max(
+            len(header), *(len(_cluster_numbers(each, view)[header]) for each in kept + passed_over)
         )
-    return grid
+        for header in headers
+    ]
+
+    def aligned(cells: list[str]) -> str:
+        return "".join(f"{cell:>{width}}  " for cell, width in zip(cells, widths, strict=True))
+
+    def row(cluster: ClusterReport) -> str:
+        numbers = aligned(list(_cluster_numbers(cluster, view).values()))
+        texts = [trait.text for trait in cluster.traits] or ["no single column"]
+        return numbers + _list_that_fits(texts, view, view.width - len(numbers))
+
+    yield Line(as_text(f"{aligned(headers)}what sets the cluster apart in its class", "underline"))
+    for place, cluster in enumerate(kept):
+        yield Line(as_text(row(cluster)), MAIN + place - 1 if place else ESSENTIAL)
+    if summary := sentences.passed_over(grown):
+        yield Line(labelled("Passed over", summary))
+    for place, cluster in enumerate(passed_over):
+        yield Line(as_text(row(cluster)), MAIN + 3 * place)
+        if view.is_full and cluster.passed_over_rows:
+            numbers = ", ".join(map(str, cluster.passed_over_rows))
+            yield Line(
+                Padding.indent(as_text(f"rows {numbers}", "dim"), sum(widths) + 2 * len(widths))
+            )
 
 
-def _short_number(value: float) -> str:
-    return f"{value:,.0f}" if _MIN_FULL_NUMBER <= value < _MAX_FULL_NUMBER else f"{value:.3g}"
+def _cluster_numbers(cluster: ClusterReport, view: View) -> dict[str, str]:
+    numbers = {"new rows": f"{cluster.new_rows:,}", "real rows": f"{cluster.class_rows:,}"}
+    if not view.is_wide:
+        return numbers
+    return {"cluster": str(cluster.cluster), **numbers, "other classes": f"{cluster.other_rows:,}"}
+
+
+def _list_that_fits(texts: list[str], view: View, width: int) -> str:
+    texts = list(map(printable, texts))
+    if view.is_full:
+        return ", ".join(texts)
+    while len(texts) > 1 and cell_len(", ".join(texts)) > width:
+        texts.pop()
+    return cut_to(", ".join(texts), width).plain
+
+
+def _comparison(grown: ClassReport, view: View) -> Iterator[Line]:
+    if likeness := sentences.likeness(grown):
+        yield Line(labelled("New rows against real ones", likeness))
+    if comparison := grown.comparison:
+        shifted = [column for column in comparison.columns if column.shift]
+        for place, column in enumerate(view.first(shifted, _LISTED_SHIFTS)):
+            label = "Next" if place else "Largest shift"
+            yield Line(
+                as_text(f"{label}: {sentences.shift(column)}"), EXTRA + place if place else MAIN
+            )
+        yield Line(as_text(f"Nearest real row: {sentences.closeness(comparison)}"), MAIN)
+    yield Line(as_text(sentences.busiest_row(grown)), MAIN)

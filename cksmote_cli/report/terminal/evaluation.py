@@ -11,9 +11,7 @@ from rich.text import Text
 from cksmote_cli.report.evaluation_model import SCORE_TITLES, TUNED_THRESHOLD, EvaluationReport
 from cksmote_cli.report.terminal.remarks import kept_together, remarks
 from cksmote_cli.report.terminal.widgets import (
-    NO_LIMITS,
-    SCREEN_LIMITS,
-    ListLimits,
+    View,
     as_text,
     as_unbroken_line,
     new_grid,
@@ -23,24 +21,23 @@ from cksmote_cli.report.terminal.widgets import (
 _DISPENSABLE_SCORES = ("precision", "roc_auc", "fpr", "g_mean", "tpr", "brier")
 # The scores that the table of classes has for each of its two contenders.
 _SHOWN_CLASS_SCORES = ("precision", "tpr", "f1")
+_LISTED_CLASSES = 8
 _UNLIMITED_WIDTH = 1000
 
 
-def evaluation_parts(
-    report: EvaluationReport, limits: ListLimits = SCREEN_LIMITS
-) -> Iterator[RenderableType]:
+def evaluation_parts(report: EvaluationReport, view: View) -> Iterator[RenderableType]:
     yield Text.assemble(as_text(report.input, "bold"), as_text(f"  scores {report.scored_class}"))
     yield as_text(report.design, "dim")
     yield ""
     yield _ScoresThatFit(report)
     yield ""
-    yield from _class_scores(report, limits)
+    yield from _class_scores(report, view)
     yield from _choices(report)
     for result in report.results:
         if result.error:
             yield as_text(f"{result.title} failed: {result.error}", "red")
     yield from kept_together(report.kept_together)
-    yield from remarks(report.notes, report.warnings, NO_LIMITS)
+    yield from remarks(report.notes, report.warnings)
     yield ""
     yield as_text(report.verdict)
     yield as_text(f"Next: {report.next_step}", "bold")
@@ -84,11 +81,11 @@ def _score_grid(report: EvaluationReport, keys: list[str], *, stacks_headings: b
     return grid
 
 
-def _class_scores(report: EvaluationReport, limits: ListLimits) -> Iterator[RenderableType]:
+def _class_scores(report: EvaluationReport, view: View) -> Iterator[RenderableType]:
     """Yield each class's scores without resampling, and with the winner or runner-up."""
     before, after = report.compared
     names = list(before.class_scores)
-    shown = names[-(limits.classes or len(names)) :]
+    shown = names if view.is_full else names[-_LISTED_CLASSES:]
     multipliers = report.class_multipliers if after.method == TUNED_THRESHOLD else None
     headings = ["class", "rows", *(SCORE_TITLES[key] for key in _SHOWN_CLASS_SCORES)]
     grid = new_grid(*headings, *(["threshold\nfactor"] if multipliers else []))

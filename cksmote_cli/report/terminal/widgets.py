@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
@@ -11,35 +12,26 @@ from cksmote_cli.messages import printable
 
 # Widths are in terminal cells.
 BAR_WIDTH = 30
+_WIDE_SCREEN = 120
 _MORE_NAMES_WIDTH = len(" and 1,000 more")
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class ListLimits:
-    """How many entries of each list to show; None shows all."""
+class View:
+    """How a report is shown: at a `width`, and either in full or with its lists cut short."""
 
-    classes: int | None = None
-    grown_classes: int | None = None
-    kept_clusters: int | None = None
-    dropped_clusters: int | None = None
-    columns: int | None = None
-    notes: int | None = None
-    rules: int | None = None
-    inspected_rules: int | None = None
+    width: int
+    is_full: bool = False
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether there is room for the columns that a terminal of 80 leaves out."""
+        return self.width >= _WIDE_SCREEN
 
-NO_LIMITS = ListLimits()
-# With these, an ordinary report fits one screen.
-SCREEN_LIMITS = ListLimits(
-    classes=8,
-    grown_classes=2,
-    kept_clusters=4,
-    dropped_clusters=2,
-    columns=60,
-    notes=6,
-    rules=2,
-    inspected_rules=30,
-)
+    def first(self, items: list[Item], limit: int) -> list[Item]:
+        return items if self.is_full else items[:limit]
 
 
 def as_text(text: str, style: str = "") -> Text:
@@ -52,9 +44,18 @@ def as_unbroken_line(text: str, style: str = "") -> Text:
     return Text(printable(text), style, no_wrap=True, overflow="ignore")
 
 
-def counted(number: int, noun: str) -> str:
-    """Return "1 row" or "1,200 rows"."""
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+def labelled(label: str, text: str) -> Text:
+    """Return `label: text`, with the label in bold."""
+    return Text.assemble(as_text(f"{label}:", "bold"), as_text(f" {text}"))
+
+
+def cut_to(text: str, width: int) -> Text:
+    """Return `text`, ending in three dots if it is wider than `width`."""
+    line = as_text(text)
+    if line.cell_len > width:
+        line.truncate(max(width - len("..."), 0), overflow="crop")
+        line.append("...")
+    return line
 
 
 def new_grid(*headers: str, left_aligned: Iterable[int] = (0,)) -> Table:
@@ -69,15 +70,16 @@ def new_grid(*headers: str, left_aligned: Iterable[int] = (0,)) -> Table:
 
 @dataclass(frozen=True)
 class SizeBar:
-    """A class's size before and after balancing, as shares of the largest class."""
+    """A class's real rows and all its rows, as shares of the largest class."""
 
-    before: float
-    after: float
+    real: float
+    total: float
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         real_mark, new_mark = "#+" if options.ascii_only else "█░"
-        n_real = max(round(self.before * BAR_WIDTH), 1)
-        n_new = max(round(self.after * BAR_WIDTH) - n_real, 0)
+        width = min(BAR_WIDTH, options.max_width)
+        n_real = max(round(self.real * width), 1)
+        n_new = max(round(self.total * width) - n_real, 0)
         yield Text.assemble(
             (real_mark * n_real, "blue"), (new_mark * n_new, "green"), no_wrap=True, overflow="crop"
         )
@@ -100,3 +102,21 @@ class NamesThatFit:
                 break
             line = longer
         yield line
+
+
+@dataclass(frozen=True)
+class ValuesThatFit:
+    """One line with as many of a column's values as fit, and three dots if it has more."""
+
+    values: list[str]
+    n_distinct: int
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        def line(n_shown: int) -> str:
+            more = ["..."] if n_shown < self.n_distinct else []
+            return ", ".join([*self.values[:n_shown], *more])
+
+        n_shown = len(self.values)
+        while n_shown > 1 and as_text(line(n_shown)).cell_len > options.max_width:
+            n_shown -= 1
+        yield cut_to(line(n_shown), options.max_width)

@@ -1,4 +1,4 @@
-"""The before-and-after picture: one panel of the real rows, and one more for each method."""
+"""Two number columns before and after: a panel of the real rows, and one for each method."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -34,7 +34,7 @@ _PANEL_CHARACTERS = 45
 _LEGEND_MARKER_CHARACTERS = 8
 
 
-def draw_new_rows(plans: list[SamplingPlan], suffix: str) -> bytes:
+def draw_scatter(plans: list[SamplingPlan], suffix: str) -> bytes:
     """Return a picture of one table before and after each of the `plans`."""
     data = scatter_data(plans)
     n_panels = 1 + len(data.new_by_method)

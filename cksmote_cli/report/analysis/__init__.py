@@ -1,0 +1,1 @@
+"""What the report finds out for itself, from samples of the real and the new rows."""

@@ -1,0 +1,52 @@
+"""A report as one HTML file, which needs no network and runs no script.
+
+Jinja escapes all that a template prints, so a user's text stays text.
+"""
+
+import json
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from cksmote_cli import __version__
+from cksmote_cli.messages import printable
+from cksmote_cli.report import charts, sentences
+from cksmote_cli.report.analysis.shifts import FAR_SHIFT
+from cksmote_cli.report.evaluation_model import EvaluationReport
+from cksmote_cli.report.kinds import Report
+from cksmote_cli.report.model import MAX_PASSED_OVER_ROWS, BalanceReport, InspectReport
+
+_TEMPLATES = {
+    BalanceReport: "balance.html",
+    InspectReport: "inspection.html",
+    EvaluationReport: "evaluation.html",
+}
+
+
+def as_html(report: Report) -> str:
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        finalize=_without_control_characters,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "percent": sentences.percent,
+        "json": lambda value: json.dumps(value, ensure_ascii=False),
+    }
+    environment.globals |= {
+        "say": sentences,
+        "charts": charts,
+        "version": __version__,
+        "FAR_SHIFT": FAR_SHIFT,
+        "MAX_PASSED_OVER_ROWS": MAX_PASSED_OVER_ROWS,
+    }
+    return environment.get_template(_TEMPLATES[type(report)]).render(report=report)
+
+
+def _without_control_characters(value: object) -> object:
+    is_users_text = isinstance(value, str) and not isinstance(value, Markup)
+    return printable(str(value)) if is_users_text else value
