@@ -2,7 +2,8 @@
 
     python -m benchmarks.quality FOLDER [--repeats 3] [--tune]
 
-FOLDER holds two-class CSV files whose last column is the class. Each is cross-validated in five
+FOLDER holds two-class sets as KEEL, ARFF or CSV files. The class is KEEL's output, or else the last
+column, and rows with a missing cell are left out. Each set is cross-validated in five
 stratified folds, resampling inside the training folds, and scored by the mean of logistic
 regression, 5 nearest neighbours and a 30-tree forest on standardised features.
 """
@@ -29,6 +30,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.parallel import Parallel, delayed
 
+from benchmarks.keel import find_sets, read_set
 from cksmote_cli import CKSMOTE, KMeansSMOTE
 
 # Given the training rows, their classes, the fitted encoder and a seed: encoded rows and classes.
@@ -81,8 +83,7 @@ def scores(truth: np.ndarray, chance: np.ndarray) -> dict[str, float]:
 
 def score_file(path: Path, samplers: dict[str, Sampler], seed: int) -> list[dict[str, Any]]:
     warnings.simplefilter("ignore")
-    table = pd.read_csv(path)
-    X, label = table.iloc[:, :-1], table.iloc[:, -1]
+    X, label = read_set(path)
     y = (label == label.value_counts().idxmin()).to_numpy(int)
     text = make_column_selector(dtype_exclude="number")
     results = []
@@ -128,7 +129,7 @@ def main() -> None:
         samplers |= {
             f"{command} --tune": tuned(command) for command in ("kmeans-smote", "ck-smote")
         }
-    paths = sorted(given.folder.glob("*.csv"))[:: given.every]
+    paths = list(find_sets(given.folder).values())[:: given.every]
     results = benchmark(paths, samplers, range(given.first_seed, given.first_seed + given.repeats))
     print(f"{len(paths)} sets, {given.repeats} x 5 folds\n")
     for by in (["sampler"], ["classifier", "sampler"]):

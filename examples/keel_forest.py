@@ -2,8 +2,9 @@
 
     python -m examples.keel_forest FOLDER out.png [REPEATS]
 
-FOLDER holds the KEEL sets as CSV, with the class last. A 100-tree forest is scored in ten repeats
-of five folds, against SMOTE with three neighbours. Resampling sees only the training folds.
+FOLDER holds the sets as KEEL publishes them, such as yeast4.dat, or as ARFF or CSV with the class
+last. A 100-tree forest is scored in ten repeats of five folds, against SMOTE with three
+neighbours. Resampling sees only the training folds.
 """
 
 import sys
@@ -19,6 +20,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import make_scorer, recall_score
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
 
+from benchmarks.keel import find_sets, read_set
 from cksmote_cli import CKSMOTE, KMeansSMOTE
 from cksmote_cli.report.plots.style import LIGHT_GREY, method_colours, plot_style
 
@@ -46,8 +48,7 @@ SCORERS = {
 
 
 def score(path: Path, n_repeats: int) -> list[dict]:
-    table = pd.read_csv(path)
-    X, label = table.iloc[:, :-1], table.iloc[:, -1]
+    X, label = read_set(path)
     y = (label == label.value_counts().idxmin()).astype(int)
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=n_repeats, random_state=0)
     rows = []
@@ -84,9 +85,10 @@ def draw(results: pd.DataFrame, target: str) -> None:
 
 if __name__ == "__main__":
     folder, target, *repeats = sys.argv[1:]
-    paths = [path for name in SETS if (path := Path(folder, f"{name}.csv")).exists()]
+    found = find_sets(Path(folder))
+    paths = [found[name] for name in SETS if name in found]
     if not paths:
-        sys.exit(f"{folder} holds none of {', '.join(SETS)} as a .csv file.")
+        sys.exit(f"{folder} holds none of {', '.join(SETS)} as a .dat, .arff or .csv file.")
     n_repeats = int(repeats[0]) if repeats else 10
     results = pd.DataFrame([row for path in paths for row in score(path, n_repeats)])
     with plot_style():

@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.io import arff
 
+from benchmarks.keel import find_sets, read_set
 from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.tables.arff import cells
 from cksmote_cli.tables.arff.output_header import output_header
@@ -272,3 +274,10 @@ def test_a_dropped_column_leaves_the_header(cksmote):
     spec = OutputSpec(table.schema.remove(2), source=table, dropped_columns=frozenset({2}))
     expected = KEEL_HEADER.replace("@attribute f1 real[-9.0,9.0]\n", "").replace("f1, ", "")
     assert output_header(table, spec, is_keel=True) == expected
+
+
+def test_the_example_and_the_benchmark_read_a_keel_set():
+    write(read(keel(name="plants.dat")) + b"<null>, c1, 1, 2, 5\n", "plants.dat")
+    features, classes = read_set(find_sets(Path())["plants"])
+    pd.testing.assert_frame_equal(features, TABLE.drop(columns="kind").astype({"grade": str}))
+    assert classes.tolist() == TABLE.kind.tolist()
