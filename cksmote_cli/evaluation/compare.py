@@ -60,7 +60,6 @@ def evaluate(
         titles=lineup.titles,
         metric=options.metric.key,
         test=outer.paired_test,
-        n_small_rows=int(np.count_nonzero(data.classes)),
     )
     verdict = decide(comparison)
     multipliers = [each.multipliers for each in results[TUNED_THRESHOLD]]

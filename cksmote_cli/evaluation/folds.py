@@ -35,12 +35,8 @@ class OuterFolds:
 
     folds: list[Fold]
     n_repeats: int
+    paired_test: PairedTest
     warnings: list[str]
-
-    @property
-    def paired_test(self) -> PairedTest:
-        n_test_rows = sum(len(fold.test) for fold in self.folds)
-        return PairedTest(n_test_rows / sum(len(fold.train) for fold in self.folds))
 
 
 def outer_folds(data: ScoringData, options: Options) -> OuterFolds:
@@ -64,7 +60,7 @@ def outer_folds(data: ScoringData, options: Options) -> OuterFolds:
     warnings = []
     if len(folds) < options.folds * n_repeats:
         warnings.append(f"Only {len(folds)} folds had two classes on both sides, and were scored.")
-    return OuterFolds(folds, n_repeats, warnings)
+    return OuterFolds(folds, n_repeats, _paired_test(data, folds), warnings)
 
 
 def inner_folds(data: ScoringData, rows: IntArray) -> list[Fold]:
@@ -79,6 +75,16 @@ def inner_folds(data: ScoringData, rows: IntArray) -> list[Fold]:
         if n_tested.min() >= ENOUGH_INNER_CLASS_ROWS:
             break
     return folds
+
+
+def _paired_test(data: ScoringData, folds: list[Fold]) -> PairedTest:
+    tested = np.concatenate([fold.test for fold in folds])
+    sizes = data.class_sizes(np.unique(tested))
+    return PairedTest(
+        test_rows_per_training_row=len(tested) / sum(len(fold.train) for fold in folds),
+        n_large_rows=int(sizes.max()),
+        n_small_rows=int(sizes.sum() - sizes.max()),
+    )
 
 
 def _n_repeats(data: ScoringData, options: Options) -> int:

@@ -42,6 +42,6 @@ def next_step(verdict: Verdict, comparison: Comparison, rule: DecisionRule, labe
     meanwhile = "train on the table as it is"
     if verdict.best_guess is not None:
         meanwhile = f"the best guess is {comparison.titles[verdict.best_guess]}"
-    if comparison.n_small_rows >= AMPLE_SMALL_CLASS_ROWS:
+    if comparison.test.n_small_rows >= AMPLE_SMALL_CLASS_ROWS:
         return f"Run evaluate again with more --folds. Until then, {meanwhile}."
     return f"Gather more rows of the smaller classes. Until then, {meanwhile}."

@@ -1,7 +1,7 @@
 """Whether a difference between scores on the same folds is more than noise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
@@ -22,6 +22,7 @@ class Gain:
     mean: float
     standard_error: float
     n_folds: int
+    min_margin: float = 0.0
 
     def margin(self, n_candidates: int = 1) -> float:
         """Return the half-width of its confidence interval, as one of `n_candidates`.
@@ -31,7 +32,8 @@ class Gain:
         number (Tukey, Ciminera and Heyse, 1985). A few get the usual two-sided interval.
         """
         level = FALSE_GAIN_LEVEL / max(n_candidates**0.5, 2)
-        return float(stats.t.isf(level, self.n_folds - 1)) * self.standard_error
+        margin = float(stats.t.isf(level, self.n_folds - 1)) * self.standard_error
+        return max(margin, self.min_margin)
 
     def is_sure(self, n_candidates: int = 1) -> bool:
         """Tell whether it is more than noise, and large enough to matter. NaN is not."""
@@ -40,9 +42,14 @@ class Gain:
 
 @dataclass(frozen=True)
 class PairedTest:
-    """A t-test paired by fold, widened as training folds overlap (Nadeau and Bengio, 2003)."""
+    """A t-test paired by fold, widened as training folds overlap (Nadeau and Bengio, 2003).
+
+    The counts are of the tested rows, in the largest class and outside it.
+    """
 
     test_rows_per_training_row: float
+    n_large_rows: int
+    n_small_rows: int
 
     def gain(self, scores: FloatArray, baseline: FloatArray | float) -> Gain:
         """Compare scores on two or more folds with those of a baseline."""
@@ -57,4 +64,8 @@ class PairedTest:
         On pure noise, a model that names the small class more often has a steadily higher F1. So
         a gain in F1 means something only if this gain is sure.
         """
-        return self.gain(np.mean(roc_aucs, axis=0), CHANCE_ROC_AUC)
+        # A pattern that chance has put in the table shows in every fold, so folds that agree do not
+        # rule it out. This is the Mann-Whitney variance, doubled as each row both trains and tests.
+        variance = 2 * (1 / self.n_large_rows + 1 / self.n_small_rows) / 12
+        margin = float(stats.norm.isf(FALSE_GAIN_LEVEL / 2, scale=variance**0.5))
+        return replace(self.gain(np.mean(roc_aucs, axis=0), CHANCE_ROC_AUC), min_margin=margin)

@@ -28,14 +28,13 @@ class Comparison:
     """The contenders that have scores, simplest first, and what is needed to weigh them.
 
     `scores` has, for each contender and each score, its value on each fold. `metric` is the key of
-    the one that decides. `n_small_rows` counts the scored rows outside the largest class.
+    the one that decides.
     """
 
     scores: Mapping[str, Mapping[str, FloatArray]]
     titles: Mapping[str, str]
     metric: str
     test: PairedTest
-    n_small_rows: int
 
     def deciding(self, name: str) -> FloatArray:
         return self.scores[name][self.metric]
@@ -66,7 +65,7 @@ class Verdict:
 
 def decide(comparison: Comparison) -> Verdict:
     """Choose the simplest contender that is about as good as the best of those that surely help."""
-    if comparison.n_small_rows < MIN_SMALL_CLASS_ROWS:
+    if comparison.test.n_small_rows < MIN_SMALL_CLASS_ROWS:
         return _undecided(comparison, "a few of them decide each score")
     if verdict := _against_guessing(comparison):
         return verdict
@@ -137,8 +136,8 @@ def _against_guessing(comparison: Comparison) -> Verdict | None:
 
 
 def _undecided(comparison: Comparison, reason: str) -> Verdict:
-    n_rows = comparison.n_small_rows
+    n_rows = comparison.test.n_small_rows
     if n_rows >= AMPLE_SMALL_CLASS_ROWS:
         return Verdict(Finding.UNDECIDED, None, f"The folds differ too much to tell: {reason}.")
-    sentence = f"Too few rows to tell: with {n_rows} outside the largest class, {reason}."
+    sentence = f"Too few rows to tell: with {n_rows} tested outside the largest class, {reason}."
     return Verdict(Finding.UNDECIDED, None, sentence)

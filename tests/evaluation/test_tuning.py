@@ -44,6 +44,7 @@ def test_a_gain_displaces_auto_only_if_it_stands_out_from_the_noise(
 def test_tune_keeps_auto_on_pure_noise(cksmote, method, seed):
     tuned = cksmote.ok(method, save(noise(400, seed)), *TUNE)
     assert tuned.out == cksmote.ok(method, "in.csv").out
+    assert "not surely better than guessing" in tuned.err
 
 
 @settings(max_examples=2)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from cksmote_cli.evaluation.significance import PairedTest
 from cksmote_cli.evaluation.verdict import Comparison, decide
 
 NAMES = ["none", "threshold", "class-weights", "duplicates", "smote", "kmeans-smote", "ck-smote"]
-FIVE_FOLDS = PairedTest(test_rows_per_training_row=1 / 4)
+FIVE_FOLDS = PairedTest(test_rows_per_training_row=1 / 4, n_large_rows=5000, n_small_rows=500)
 
 
 def verdict(gains, *, noise=0.005, roc_auc=0.8, n_small_rows=500, names=NAMES, base=0.5):
@@ -17,9 +19,8 @@ def verdict(gains, *, noise=0.005, roc_auc=0.8, n_small_rows=500, names=NAMES, b
         }
         for name in names
     }
-    return decide(
-        Comparison(scores, {name: name for name in names}, "f1", FIVE_FOLDS, n_small_rows)
-    )
+    test = replace(FIVE_FOLDS, n_small_rows=n_small_rows)
+    return decide(Comparison(scores, {name: name for name in names}, "f1", test))
 
 
 def test_the_standard_error_by_hand():
@@ -71,6 +72,7 @@ def test_shrinking_is_advised_if_it_costs_nothing(loss, choice):
         ({"noise": 0.1}, "Too few rows to tell: with 500"),
         ({"n_small_rows": 19}, "Too few rows to tell: with 19"),
         ({"noise": 0.1, "n_small_rows": 5000}, "The folds differ too much"),
+        ({"roc_auc": 0.58, "n_small_rows": 50}, "may be no better than guessing"),
         ({"roc_auc": 0.5}, "no better than guessing"),
         ({"roc_auc": 0.55, "noise": 0.2}, "may be no better than guessing"),
     ],
