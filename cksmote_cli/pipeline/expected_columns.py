@@ -19,6 +19,8 @@ from cksmote_cli.tables.table import Table
 _MIN_FILLED_SHARE = 0.05
 _CLEAR_SHARE = 0.9
 _ENOUGH_SHARE = 0.5
+# Enough to tell those shares apart. Text is slow to examine.
+_EXAMINED_CELLS = 1000
 _LISTED_COLUMNS = 6
 
 
@@ -47,7 +49,7 @@ def check_contents(
         holds = expected.by_name[name].holds
         if holds is None or index in dropped:
             continue
-        counts = _count_kinds(sample.column(index), settings)
+        counts = _count_kinds(_some_of(sample.column(index)), settings)
         n_filled = sum(counts.values())
         if not n_filled or counts.get(holds, 0) < _ENOUGH_SHARE * n_filled:
             now = max(counts, key=counts.__getitem__) if n_filled else "nothing"
@@ -56,10 +58,15 @@ def check_contents(
 
 def clear_contents(cells: Array, settings: Settings) -> Contents | None:
     """Return what a sample of a column holds, or None if it is too empty or too mixed to say."""
+    cells = _some_of(cells)
     counts = _count_kinds(cells, settings)
     n_filled, commonest = sum(counts.values()), max(counts, key=counts.__getitem__)
     is_filled = n_filled >= _MIN_FILLED_SHARE * len(cells)
     return commonest if is_filled and counts[commonest] >= _CLEAR_SHARE * n_filled else None
+
+
+def _some_of(cells: Array) -> Array:
+    return cells.take(np.arange(0, len(cells), len(cells) // _EXAMINED_CELLS + 1))
 
 
 def _count_kinds(cells: Array, settings: Settings) -> dict[Contents, int]:

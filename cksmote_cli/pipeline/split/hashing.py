@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from cksmote_cli.array_types import BoolArray, IntArray
-from cksmote_cli.arrays import as_mask, if_else, is_nested, is_numeric, is_text
+from cksmote_cli.arrays import as_mask, if_else, is_nested, is_numeric, is_text, text_buffers
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.numbers import grammar
 from cksmote_cli.columns.values import factorize, spellings
@@ -27,6 +27,7 @@ MISSING_HASH = np.uint64(2**64 - 1)
 _MAX_EXACT_FLOAT = 2.0**53
 # A cast that fails pays for every bad cell, so it is tried on this many cells first.
 _TRIAL_CELLS = 50
+_WORD_BYTES = 8
 # The shifts and multipliers of the SplitMix64 finaliser.
 _MIXING_STEPS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1))
 
@@ -87,13 +88,39 @@ def hash_values(values: Array, na: tuple[str, ...] = ()) -> HashedValues:
         lowered = pc.utf8_lower(text)
         # Single letters keep their case, as they do in labels: m and M may be two codes.
         normalized = if_else(pc.greater(pc.utf8_length(text), pa.scalar(1)), lowered, text)
-        cells = cast(list[bytes], normalized.cast(pa.large_binary()).to_pylist())
-        digests = b"".join([blake2b(cell, digest_size=8).digest() for cell in cells])
-        hashes[non_numbers] = np.frombuffer(digests, "<u8") | _NAN_BITS
+        hashes[non_numbers] = _hash_bytes(normalized) | _NAN_BITS
         is_empty[non_numbers] = _is_among(lowered, ["", *map(grammar.marker_form, na)])
         is_missing_word[non_numbers] = _is_among(lowered, grammar.MISSING)
     is_word = np.isnan(numbers) & ~is_empty & ~is_missing_word
     return HashedValues(hashes, is_empty, is_missing_word, is_word)
+
+
+def _hash_bytes(text: Array) -> Hashes:
+    """Hash each cell as the list of its 8-byte words, without a Python call for each cell."""
+    offsets, data = text_buffers(text.cast(pa.string()))
+    lengths = np.diff(offsets)
+    rows, positions = _items_of_lists(-(-lengths // _WORD_BYTES))
+    starts = offsets[rows] + _WORD_BYTES * positions
+    windows = sliding_window_view(np.pad(data, (0, _WORD_BYTES)), _WORD_BYTES)
+    words = windows.view("<u8")[starts, 0]
+    # A cell's last word runs on into the next cell, whose bytes are shifted out.
+    n_foreign_bytes = (starts + _WORD_BYTES - offsets[rows + 1]).clip(min=0)
+    words = words << (8 * n_foreign_bytes).astype(np.uint64)
+    sums = _sum_items(words, rows, positions, len(text))
+    return hash_rows([lengths.astype(np.uint64), sums], len(text))
+
+
+def _items_of_lists(lengths: IntArray) -> tuple[IntArray, IntArray]:
+    """Return, for each item of lists with these lengths, its list and its position in that."""
+    rows = np.repeat(np.arange(len(lengths)), lengths)
+    return rows, np.arange(len(rows)) - (np.cumsum(lengths) - lengths)[rows]
+
+
+def _sum_items(items: Hashes, rows: IntArray, positions: IntArray, n_rows: int) -> Hashes:
+    """Return a hash for each list, which depends on its items and their order."""
+    hashes = np.zeros(n_rows, np.uint64)
+    np.add.at(hashes, rows, hash_rows([positions.astype(np.uint64) + 1, items], len(rows)))
+    return hashes
 
 
 def _as_text(values: Array) -> pa.StringArray:
@@ -135,12 +162,8 @@ def _hash_nested(cells: Any) -> Hashes:
     if pa.types.is_map(data_type):
         cells = cells.cast(pa.list_(pa.struct([data_type.key_field, data_type.item_field])))
     lengths = pc.list_value_length(cells).fill_null(0).to_numpy()
-    rows = np.repeat(np.arange(len(cells)), lengths)
-    positions = np.arange(1, len(rows) + 1) - (np.cumsum(lengths) - lengths)[rows]
-    items = hash_rows([positions.astype(np.uint64), hash_cells(cells.flatten())], len(rows))
-    hashes = np.zeros(len(cells), np.uint64)
-    np.add.at(hashes, rows, items)
-    return hashes | _NAN_BITS
+    rows, positions = _items_of_lists(lengths)
+    return _sum_items(hash_cells(cells.flatten()), rows, positions, len(cells)) | _NAN_BITS
 
 
 def numbers_of(hashes: Hashes) -> NDArray[np.float64]:
