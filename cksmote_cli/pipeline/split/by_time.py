@@ -14,8 +14,8 @@ from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.split.groups import Grouping
-from cksmote_cli.pipeline.split.scan import NO_VALUE, RowScan
-from cksmote_cli.pipeline.split.subjects import group_by_column, subject_columns
+from cksmote_cli.pipeline.split.scan import RowScan
+from cksmote_cli.pipeline.split.subjects import group_by_column, listed_columns
 from cksmote_cli.pipeline.split.time_column import TimeColumn
 
 
@@ -37,7 +37,12 @@ def group_for_time(scan: RowScan, names: list[str]) -> Grouping:
     assert scan.time_column is not None
     assert scan.times is not None
     times, name = scan.times, quoted(scan.time_column.name)
-    grouping = Grouping(columns=tuple(subject_columns(scan.id_codes, names)))
+    people = tuple(scan.candidates.people)
+    note = (
+        f"Time alone decides the split, so one {listed_columns(people, names)} may be on both "
+        "sides. To test on new ones only, add --group."
+    )
+    grouping = Grouping(columns=people, notes=(note,) if people else ())
     if scan.group_column is not None:
         groups = group_by_column(scan.group_column, scan.id_codes[scan.group_column]).groups
         assert groups is not None
@@ -92,24 +97,6 @@ def time_cut(
         first_test_time=next(dataset.map(spell, [dataset.chunks[index]])),
         n_earlier_test_rows=int((is_held_out & (scan.times < first_time)).sum()),
     )
-
-
-def shared_subject_notes(
-    scan: RowScan, grouping: Grouping, is_held_out: BoolArray, names: list[str]
-) -> list[str]:
-    """Return a note for each column of subjects that has some on both sides of the split."""
-    notes = []
-    for column in grouping.columns:
-        codes = scan.id_codes[column]
-        is_on_side = np.zeros((2, codes.max() + 1), bool)
-        has_id = codes != NO_VALUE
-        is_on_side[is_held_out[has_id].astype(np.int8), codes[has_id]] = True
-        if n_shared := int(is_on_side.all(axis=0).sum()):
-            notes.append(
-                f"Time alone decides the split, so {n_shared:,} values of {quoted(names[column])} "
-                "are on both sides. To test on new ones only, name that column with --group."
-            )
-    return notes
 
 
 def _spell_time(column: TimeColumn, row: int, chunk: Chunk) -> str:

@@ -12,6 +12,7 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.names import named_like_code, named_like_id
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.split.column_names import (
+    min_subjects,
     names_a_category_id,
     names_a_marker,
     names_a_subject,
@@ -38,10 +39,12 @@ class Candidates:
     `subjects` are named like the id of something that has several rows. `row_ids`, which include
     them, may number the rows. `markers` may mark new rows. `varied` has a few columns of many
     values that are none of the ids. `spans` has the range in the first rows of each unordered
-    whole-number column in `row_ids`.
+    whole-number column in `row_ids`. `people` are the subjects that are named like a person and
+    have many values.
     """
 
     subjects: list[int]
+    people: list[int]
     row_ids: list[int]
     markers: list[int]
     varied: list[int]
@@ -105,6 +108,12 @@ def choose_candidates(
     }
     return Candidates(
         subjects=subjects,
+        people=[
+            column
+            for column in subjects
+            if names_a_subject(names[column])
+            and summaries[column].n_values >= min_subjects(names[column])
+        ],
         row_ids=row_ids,
         markers=_marker_columns(summaries, names),
         varied=_most_varied(n_values),

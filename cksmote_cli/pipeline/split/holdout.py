@@ -80,9 +80,6 @@ def hold_out(dataset: Dataset, label: Label, share: float, settings: Settings) -
     else:
         is_held_out = by_time.latest_rows(scan, grouping, share)
         time_cut = by_time.time_cut(dataset, scan, grouping, is_held_out)
-        names = dataset.table.schema.names
-        notes = by_time.shared_subject_notes(scan, grouping, is_held_out, names)
-        grouping = replace(grouping, notes=tuple(notes))
     if not is_held_out.any():
         raise DataError(
             f"--test-size {share:g} holds out no row: the table has too few rows or groups."

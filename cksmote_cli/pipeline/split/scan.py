@@ -24,7 +24,6 @@ from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.named_columns import dropped_columns, group_column, time_column
 from cksmote_cli.pipeline.sample import draw_sample
 from cksmote_cli.pipeline.split.candidates import Candidates, choose_candidates, first_rows
-from cksmote_cli.pipeline.split.column_names import names_a_subject
 from cksmote_cli.pipeline.split.hashing import (
     HashedValues,
     Hashes,
@@ -189,9 +188,8 @@ def scan_rows(dataset: Dataset, label: Label, settings: Settings) -> RowScan:
     known = (label.index, group_index, time_index)
     candidates = choose_candidates(dataset.table, head, known=known, dropped=dropped)
     id_columns, hashed_columns = candidates.row_ids, candidates.varied
-    if time_index is not None:  # copies share their time, so only people are of interest
-        id_columns = [each for each in candidates.subjects if names_a_subject(schema.names[each])]
-        hashed_columns = []
+    if time_index is not None:  # time decides, and no subject or copy is looked for
+        id_columns, hashed_columns = [], []
     if group_index is not None:
         id_columns = [*id_columns, group_index]
     task = _ScanTask(

@@ -5,17 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cksmote_cli.columns.names import named_like_code, named_like_id
 from cksmote_cli.messages import quoted
-from cksmote_cli.pipeline.split.column_names import names_a_subject
+from cksmote_cli.pipeline.split.column_names import min_subjects, names_a_subject
 from cksmote_cli.pipeline.split.hashing import number_by_appearance
 from cksmote_cli.pipeline.split.linking import Groups, join_all
 from cksmote_cli.pipeline.split.scan import NO_VALUE, IdCodes, rows_per_id
 
-# With fewer values, a column is a category. A name such as `patient_id` needs less support
-# from the values than `shop_id` or a bare `subject` does.
-_MIN_CLEARLY_NAMED_SUBJECTS = 8
-_MIN_OTHER_SUBJECTS = 30
 # An id on this share of the rows, with this many times the rows of any other, means "unknown", as
 # 0 often does.
 _MIN_PLACEHOLDER_SHARE = 0.2
@@ -48,7 +43,7 @@ def detect_subjects(
     columns: list[int] = []
     notes: list[str] = []
     warnings: list[str] = []
-    for column in subject_columns(id_codes, names):
+    for column in _subject_columns(id_codes, names):
         if column in pinned_numbers:
             continue
         name = names[column]
@@ -82,14 +77,12 @@ def listed_columns(columns: Iterable[int], names: Sequence[str]) -> str:
     return ", ".join(quoted(names[column]) for column in columns)
 
 
-def subject_columns(id_codes: Mapping[int, IdCodes], names: Sequence[str]) -> list[int]:
+def _subject_columns(id_codes: Mapping[int, IdCodes], names: Sequence[str]) -> list[int]:
     """Return the columns with many ids, some of which repeat: people first, then by most ids."""
     n_ids = {}
     for column, codes in id_codes.items():
-        sizes, name = rows_per_id(codes), names[column]
-        is_clearly_named = names_a_subject(name) and (named_like_id(name) or named_like_code(name))
-        minimum = _MIN_CLEARLY_NAMED_SUBJECTS if is_clearly_named else _MIN_OTHER_SUBJECTS
-        if minimum <= len(sizes) < sizes.sum():
+        sizes = rows_per_id(codes)
+        if min_subjects(names[column]) <= len(sizes) < sizes.sum():
             n_ids[column] = len(sizes)
     return sorted(n_ids, key=lambda column: (not names_a_subject(names[column]), -n_ids[column]))
 

@@ -81,13 +81,13 @@ def test_rows_without_a_time_train_with_a_warning(cksmote):
     assert "3 rows have no time" in said
 
 
-def test_time_alone_decides_and_returning_customers_are_counted(cksmote):
+def test_time_alone_decides_and_says_so_of_returning_customers(cksmote):
     customers = [*range(170), *range(10), *range(10), *range(1000, 1050)]
     _, test, said = split(
         cksmote, save(with_times(DAYS).assign(customer_id=lambda t: np.take(customers, t["rank"])))
     )
     assert sorted(test["rank"]) == [*range(180, 240)]
-    assert "10 values of 'customer_id' are on both sides" in said
+    assert "one 'customer_id' may be on both sides" in said
 
 
 def test_a_group_with_a_late_row_is_held_out_whole(cksmote):
