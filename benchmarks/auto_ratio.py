@@ -50,7 +50,8 @@ def score_table(
             predicted = probabilities(rows[X.columns], rows["label"].to_numpy(), X.iloc[test])
             where = {"table": table.name, "ratio": ratio, "chosen": chosen}
             results.append(where | scores(y[test], predicted))
-    print(f"{table.name}, seed {seed}: done", file=sys.stderr, flush=True)
+    f1 = pd.DataFrame(results).groupby("ratio")["F1"].mean().round(4).to_dict()
+    print(f"{table.name}, seed {seed}: F1 {f1}", file=sys.stderr, flush=True)
     return results
 
 

@@ -15,7 +15,7 @@ from cksmote_cli.errors import DataError
 from cksmote_cli.execution.executor import Executor, available_cpus
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.expected_columns import check_names
-from cksmote_cli.report.next_command import NextCommand
+from cksmote_cli.report.next_command import ConfigFile, NextCommand
 from cksmote_cli.tables.outputs import Outputs
 from cksmote_cli.tables.source import Source
 
@@ -39,8 +39,12 @@ class Job:
         return Dataset.open(table, executor)
 
     def next_command(self, dataset: Dataset) -> NextCommand:
-        request = self.request
-        return NextCommand(request.inputs, dataset.table, request.settings, request.reading)
+        request, config = self.request, None
+        if saved := request.values.get("save_config"):
+            config = ConfigFile(saved, request.values_to_save())
+        elif given := request.typed["config"]:
+            config = ConfigFile(given, request.config.values)
+        return NextCommand(request.inputs, dataset.table, request.settings, request.reading, config)
 
     def check_strict(self, warnings: list[str]) -> None:
         """Under `--strict`, fail on the first warning."""

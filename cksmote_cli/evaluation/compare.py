@@ -17,7 +17,7 @@ from cksmote_cli.evaluation.next_step import next_step
 from cksmote_cli.evaluation.threshold import typical_rule
 from cksmote_cli.evaluation.verdict import Comparison, cost_of_shrinking, decide
 from cksmote_cli.options.methods import MethodOptions
-from cksmote_cli.options.scoring import CrossValidationOptions
+from cksmote_cli.options.scoring import CrossValidationOptions, ModelOptions
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.report.build import kept_together
@@ -68,7 +68,9 @@ def evaluate(
     command = None
     if verdict.choice in lineup.commands:
         method, chosen_settings = lineup.commands[verdict.choice]
-        command = replace(next_command, settings=chosen_settings).balance(method, label.index)
+        model = ModelOptions(classifier=options.classifier, metric=options.metric)
+        chosen = replace(next_command, settings=chosen_settings)
+        command = chosen.balance(method, label.index, model=model)
     return EvaluationReport(
         input=table.name,
         label=label.name,

@@ -26,12 +26,12 @@ def next_step(verdict: Verdict, comparison: Comparison, rule: DecisionRule, labe
     if verdict.choice == TUNED_THRESHOLD:
         if rule.threshold is None:
             return (
-                "Train on the table as it is. Multiply each class's probability by its threshold "
-                "factor, and predict the class with the highest product."
+                "Train on the table as it is. Multiply each class's probability by its factor, "
+                "and predict the class with the highest product."
             )
         return (
-            f"Train on the table as it is, and predict {label} = {rule.positive_class} when its "
-            f"probability is above {rule.threshold:g}."
+            f"Train on the table as it is, with a decision threshold of {rule.threshold:g}: "
+            f"predict {label} = {rule.positive_class} when its probability is above that."
         )
     if verdict.choice is not None:
         return _STEPS.get(verdict.choice, "Balance the rows that you train on:")

@@ -40,7 +40,7 @@ class Metric(StrEnum):
 
 
 @dataclass(kw_only=True, eq=False)
-class _ModelOptions(Options):
+class ModelOptions(Options):
     classifier: Classifier = option(
         Choice("KIND", choices=tuple(Classifier)),
         "The kind of model to train: boosting (default), forest, tree, logistic or knn.",
@@ -57,7 +57,7 @@ class _ModelOptions(Options):
 
 
 @dataclass(kw_only=True, eq=False)
-class CrossValidationOptions(_ModelOptions):
+class CrossValidationOptions(ModelOptions):
     folds: int = option(
         Number("N", minimum=2, maximum=1000, is_whole=True),
         "Cut the rows into N parts, and test on each in turn. Default 5.",
@@ -80,7 +80,7 @@ class CrossValidationOptions(_ModelOptions):
 
 
 @dataclass(kw_only=True, eq=False)
-class TuneOptions(_ModelOptions):
+class TuneOptions(ModelOptions):
     tune: bool = option(
         Switch(),
         "Try other settings of the method, and take one if it trains a clearly better model.",

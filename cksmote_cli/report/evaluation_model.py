@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from statistics import median_low
+from typing import ClassVar
 
-from cksmote_cli.report.model import KeptTogether
+from cksmote_cli.report.model import KeptTogether, RunRecord
 
 # The contenders that are not methods of ours, by their names in the JSON.
 NO_RESAMPLING = "none"
@@ -94,6 +96,9 @@ class EvaluationReport:
     notes: list[str]
     warnings: list[str]
     kept_together: KeptTogether | None = None
+    run: RunRecord | None = None
+
+    score_titles: ClassVar[dict[str, str]] = SCORE_TITLES
 
     @property
     def scored(self) -> list[Contender]:
@@ -129,6 +134,23 @@ class EvaluationReport:
         if self.positive_class is None:
             return f"averaged over the classes of {self.label}"
         return f"for {self.label} = {self.positive_class}"
+
+    @property
+    def remarks(self) -> list[str]:
+        """What was chosen inside the training folds, and why a score is missing."""
+        remarks = []
+        if self.decision_threshold is not None and self.best != TUNED_THRESHOLD:
+            remarks.append(f"The tuned decision threshold is {self.decision_threshold:g}.")
+        choosers = [each for each in self.scored if each.ratios]
+        if ratios := [f"{median_low(each.ratios):g} for {each.title}" for each in choosers]:
+            remarks.append(f"In the median fold, --ratio auto chose {', '.join(ratios)}.")
+        if "g_mean" not in self.shown_scores:
+            remarks.append("G-mean is left out: it is 0, as every model misses some class.")
+        return remarks
+
+    @property
+    def failures(self) -> list[str]:
+        return [f"{each.title} failed: {each.error}" for each in self.results if each.error]
 
     def best_mean(self, key: str) -> float:
         means = [result.scores[key].mean for result in self.scored]

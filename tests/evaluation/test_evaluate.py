@@ -103,7 +103,7 @@ def test_a_tuned_threshold_finds_a_rare_class(cksmote):
     assert report["decision_threshold"] == pytest.approx(0.05, abs=0.015)
     assert (report["best"], report["command"]) == ("threshold", None)
     assert (
-        f"label = b when its probability is above {report['decision_threshold']}"
+        f"decision threshold of {report['decision_threshold']}: predict label = b "
         in report["next_step"]
     )
     assert means["threshold"]["brier"] == means["none"]["brier"] < means["smote"]["brier"] / 3

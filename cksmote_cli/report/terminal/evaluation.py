@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import median_low
 
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
@@ -32,10 +31,8 @@ def evaluation_parts(report: EvaluationReport, view: View) -> Iterator[Renderabl
     yield _ScoresThatFit(report)
     yield ""
     yield from _class_scores(report, view)
-    yield from _choices(report)
-    for result in report.results:
-        if result.error:
-            yield as_text(f"{result.title} failed: {result.error}", "red")
+    yield from map(as_text, report.remarks)
+    yield from (as_text(failure, "red") for failure in report.failures)
     yield from kept_together(report.kept_together)
     yield from remarks(report.notes, report.warnings)
     yield ""
@@ -88,7 +85,7 @@ def _class_scores(report: EvaluationReport, view: View) -> Iterator[RenderableTy
     shown = names if view.is_full else names[-_LISTED_CLASSES:]
     multipliers = report.class_multipliers if after.method == TUNED_THRESHOLD else None
     headings = ["class", "rows", *(SCORE_TITLES[key] for key in _SHOWN_CLASS_SCORES)]
-    grid = new_grid(*headings, *(["threshold\nfactor"] if multipliers else []))
+    grid = new_grid(*headings, *(["probability\nfactor"] if multipliers else []))
     for name in shown:
         old, new = before.class_scores[name], after.class_scores[name]
         cells = [f"{old[key]:.2f} -> {new[key]:.2f}" for key in _SHOWN_CLASS_SCORES]
@@ -100,16 +97,3 @@ def _class_scores(report: EvaluationReport, view: View) -> Iterator[RenderableTy
         heading.append(f" ({len(shown)} smallest; --report has all)", "dim")
     yield heading
     yield grid
-
-
-def _choices(report: EvaluationReport) -> Iterator[RenderableType]:
-    """Yield what was chosen inside the training folds, and why a score is missing."""
-    if report.decision_threshold is not None and report.best != TUNED_THRESHOLD:
-        yield as_text(f"The tuned decision threshold is {report.decision_threshold:g}.")
-    ratios = [
-        f"{median_low(each.ratios):g} for {each.title}" for each in report.scored if each.ratios
-    ]
-    if ratios:
-        yield as_text(f"In the median fold, --ratio auto chose {', '.join(ratios)}.")
-    if "g_mean" not in report.shown_scores:
-        yield as_text("G-mean is left out: it is 0, as every model misses some class.", "dim")
