@@ -11,6 +11,11 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= _MAX_QUOTED_LENGTH else text[:_MAX_QUOTED_LENGTH] + "...")
 
 
+def in_a_sentence(column_name: str) -> str:
+    """Return a column's name, in backticks if it could be taken for a number, as in `--rule`."""
+    return f"`{column_name}`" if column_name.lstrip("-+.")[:1].isdigit() else column_name
+
+
 def printable(text: str) -> str:
     """Return `text` with line breaks, escape codes and other invisible characters spelled out."""
     if text.isprintable():

@@ -47,7 +47,7 @@ def pictures() -> None:
             for table in (DOCS.parent / "examples").glob("*.csv"):
                 Path(folder, table.name).write_bytes(table.read_bytes())
             command = [sys.executable, "-m", "cksmote_cli", *arguments]
-            env = environ | {"FORCE_COLOR": "1", "COLUMNS": "80", "TERM": "xterm"}
+            env = environ | {"FORCE_COLOR": "1", "COLUMNS": "80", "LINES": "30", "TERM": "xterm"}
             return subprocess.run(
                 command, cwd=folder, env=env, check=True, capture_output=True, text=True
             ).stderr
@@ -61,6 +61,7 @@ def pictures() -> None:
         )
     console.save_svg(str(DOCS / "images/report.svg"), title="cksmote", unique_id="report")
     cksmote("inspect", "blobs.csv", "--plot", str(DOCS / "images/blobs.png"))
+    cksmote("inspect", "churn.csv", "-l", "churn", "--plot", str(DOCS / "images/columns.png"))
     cksmote("evaluate", "churn.csv", "-l", "churn", "--plot", str(DOCS / "images/scores.png"))
 
 

@@ -54,12 +54,9 @@ def shift_warnings(classes: list[ClassReport]) -> list[str]:
     warnings = []
     for grown in sentences.by_growth(classes)[:ALWAYS_COMPARED_CLASSES]:
         if moved := sentences.moved_far(grown):
-            more = (
-                f" So did {sentences.counted(len(moved) - 1, 'more column')}." if moved[1:] else ""
-            )
             warnings.append(
-                f"In class {quoted(grown.name)}, column {quoted(moved[0].name)} moved far: "
-                f"{sentences.shift(moved[0])}.{more}"
+                f"In class {quoted(grown.name)}, {sentences.counted(len(moved), 'column')} moved "
+                f"far from the real rows: {sentences.shift(moved[0])}."
             )
     return warnings
 

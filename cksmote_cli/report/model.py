@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 SCHEMA_VERSION = 1
 # A class lists the numbers of at most this many of the real rows that made no new rows.
 MAX_PASSED_OVER_ROWS = 1000
+# A column has moved far if some range holds this much more, or less, of the new rows than of the
+# real ones, and chance does not explain that.
+FAR_SHIFT = 0.25
 # Shares that come from samples are rounded to this many decimals.
 SHARE_DECIMALS = 4
 

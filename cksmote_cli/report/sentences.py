@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cksmote_cli.core.registry import METHODS
 from cksmote_cli.report.model import (
+    FAR_SHIFT,
     BalanceReport,
     ClassReport,
     ClusterReport,
@@ -61,6 +62,12 @@ def growth(grown: ClassReport) -> str:
     )
 
 
+def without_traits(grown: ClassReport) -> str:
+    """Say why a cluster of this class has no traits."""
+    is_only_cluster = sum(cluster.class_rows > 0 for cluster in grown.clusters) == 1
+    return "it is the whole class" if is_only_cluster else "no single column"
+
+
 def passed_over(grown: ClassReport) -> str | None:
     clusters = passed_over_clusters(grown)
     if not clusters:
@@ -77,9 +84,12 @@ def moved_far(grown: ClassReport) -> list[ColumnComparison]:
 def likeness(grown: ClassReport) -> str:
     """Say in one sentence how the new rows compare with the real ones."""
     findings = []
-    if grown.comparison:
-        n_moved = len(moved_far(grown))
-        findings.append(f"{counted(n_moved, 'column') if n_moved else 'no column'} moved far")
+    if moved := moved_far(grown):
+        findings.append(f"{counted(len(moved), 'column')} moved far")
+    elif grown.comparison and grown.comparison.columns[0].shift >= FAR_SHIFT:
+        findings.append("too few to judge")
+    elif grown.comparison:
+        findings.append("no column moved far")
     if grown.repeats == 0:
         findings.append("none repeats a real row")
     elif grown.repeats:

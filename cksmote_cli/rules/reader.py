@@ -17,6 +17,7 @@ from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS
 from cksmote_cli.columns.numbers.notation import Notation
 from cksmote_cli.columns.numbers.precision import Precision, float_type_of
 from cksmote_cli.columns.values import factorize
+from cksmote_cli.messages import in_a_sentence
 from cksmote_cli.options.roles import Role
 from cksmote_cli.rules import date_parts
 from cksmote_cli.rules.rows import MAX_EXACT_UNITS, Factor, Rows, Variable
@@ -84,7 +85,8 @@ class RowReader:
         )
 
     def _whole_column_variables(self, column: Column) -> list[Variable]:
-        return [v for v in self._variables if (v.column, v.name) == (column.index, column.name)]
+        whole = column.index, in_a_sentence(column.name)
+        return [each for each in self._variables if (each.column, each.name) == whole]
 
     def _add_number(self, column: Column, values: FloatArray) -> None:
         """Add a number column, unless its numbers are too long for a float to tell apart."""
@@ -102,22 +104,22 @@ class RowReader:
             self._add_date(column, column.date_format.parse, has_time=column.date_format.has_time)
         elif column.notation is not None:
             self._add_number(column, column.notation.read(cells).values)
-        self._add_factor(Factor(column.name, column.index), _as_it_is, cells)
+        self._add_factor(Factor(in_a_sentence(column.name), column.index), _as_it_is, cells)
 
     def _add_date(self, column: Column, parse: Callable[[Array], Array], *, has_time: bool) -> None:
-        dates = parse(self._cells.column(column.index))
-        for name, (number, decimals) in date_parts.numbers(column.name, has_time=has_time).items():
+        dates, whole_name = parse(self._cells.column(column.index)), in_a_sentence(column.name)
+        for name, (number, decimals) in date_parts.numbers(whole_name, has_time=has_time).items():
             variable = Variable(name, column.index, is_interpolated=False, decimals=decimals)
             self._variables[variable] = partial(_read_date_part, parse, number)
             self._sample_values[variable] = number(dates)
-        for name, part in date_parts.factors(column.name, has_time=has_time).items():
+        for name, part in date_parts.factors(whole_name, has_time=has_time).items():
             read = partial(_read_date_part, parse, part)
             self._add_factor(Factor(name, column.index), read, part(dates))
 
     def _add_variable(self, column: Column, notation: Notation, values: FloatArray) -> None:
         float_type = float_type_of(self._cells.field(column.index).type)
         variable = Variable(
-            name=column.name,
+            name=in_a_sentence(column.name),
             column=column.index,
             is_interpolated=column.role is Role.NUMBER,
             decimals=Precision.of(values[~np.isnan(values)], float_type).decimals,

@@ -34,6 +34,20 @@ def test_inspect_draws_a_panel_for_each_method_on_the_tables_own_axes(cksmote):
     assert {*panels, caption, "f0", "f1", "c0", "c1"} <= set(drawn_text("p.svg"))
 
 
+def test_more_columns_get_real_against_new_for_those_that_matter(cksmote):
+    table = floats((400, 200), n_features=12)
+    table.insert(5, "telling", (table.label == "c1") * 9 + table.f0 / 9)
+    cksmote.ok("ck-smote", save(table), "-o", "out.csv", "--plot", "p.svg")
+    drawn = set(drawn_text("p.svg"))
+    assert {"label = c1", "telling", "real rows", "new rows of C-K-SMOTE"} <= drawn
+    assert len(drawn & set(table.columns)) == 6
+
+
+def test_a_plot_of_a_table_that_gets_no_rows_says_so(cksmote):
+    cksmote.ok("ck-smote", save(floats()), "--ratio", 0, "-o", "out.csv", "--plot", "p.svg")
+    assert drawn_text("p.svg") == ["No class gets new rows."]
+
+
 def test_evaluate_draws_the_g_mean_of_each_contender_in_its_colour(cksmote):
     flags = ["--classifier", "tree", "--folds", 2, "--repeats", 1, "--plot", "p.svg"]
     for result in cksmote.report("evaluate", save(floats()), *flags)["results"]:

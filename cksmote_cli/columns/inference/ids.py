@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cksmote_cli.array_types import FloatArray
 from cksmote_cli.columns import names
 from cksmote_cli.columns.inference.evidence import Evidence
 
@@ -74,8 +75,13 @@ def is_running_count(column: Evidence) -> bool:
         return False
     if (np.abs(np.diff(numbers)) == np.diff(positions)).mean() >= _MIN_IN_STEP_SHARE:
         return True
-    fills_range = np.ptp(numbers) + 1 <= _MAX_COUNT_SPAN * (positions[-1] + 1)
+    fills_range = span(numbers) + 1 <= _MAX_COUNT_SPAN * (positions[-1] + 1)
     return bool(fills_range) and column.n_values == len(numbers) >= _MIN_SHUFFLED_COUNT_ROWS
+
+
+def span(numbers: FloatArray) -> float:
+    """Return the largest less the smallest, which is infinite if no float holds it."""
+    return float(numbers.max()) - float(numbers.min())
 
 
 def _numbers_the_rows(column: Evidence) -> bool:
@@ -91,7 +97,7 @@ def _numbers_the_rows(column: Evidence) -> bool:
 
 def _could_be_serial(column: Evidence) -> bool:
     """Return whether distinct cells are text, dense or in order, as serial numbers are."""
-    if not column.notation or np.ptp(column.numbers) <= _DENSE_SPAN * column.hints.positions[-1]:
+    if not column.notation or span(column.numbers) <= _DENSE_SPAN * column.hints.positions[-1]:
         return True
     # A table may well be sorted by a measurement such as `Reynolds number`.
     is_sorted = bool((np.diff(column.numbers) > 0).all())

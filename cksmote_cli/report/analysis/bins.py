@@ -17,6 +17,7 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.cell_counts import read_cells
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.values import factorize, level_key, spellings
+from cksmote_cli.messages import in_a_sentence
 from cksmote_cli.options.roles import Role
 from cksmote_cli.report.analysis.scales import Levels, NumberScale, fit_edges
 from cksmote_cli.rules.date_parts import whole_days
@@ -69,8 +70,8 @@ class BinnedRows:
 
     def describe(self, position: int, first: int, last: int) -> str:
         """Return the condition that a column lies in some bins, such as `tenure under 6`."""
-        condition = "is missing" if first == MISSING else self.scales[position].name(first, last)
-        return f"{self.columns[position].name} {condition}"
+        name, scale = in_a_sentence(self.columns[position].name), self.scales[position]
+        return f"{name} {'is missing' if first == MISSING else scale.name(first, last)}"
 
 
 def can_be_binned(column: Column) -> bool:

@@ -110,14 +110,12 @@ class _Examiner:
         binned = BinnedRows.of(self.columns, batches, fit_rows=np.concatenate([sampled, other]))
 
         cluster_of_sampled = plan.class_plans[class_index].cluster[real]
-        class_counts, other_shares = binned.counts(sampled), binned.shares(other)
+        class_counts = binned.counts(sampled)
         cluster_traits = {}
         for cluster, rows in by_cluster.items():
             is_inside = cluster_of_sampled == cluster
-            rest, rest_shares = other, other_shares  # for a cluster that is the whole class
-            if not is_inside.all():
-                rest = sampled[~is_inside]
-                rest_shares = (class_counts - binned.counts(sampled[is_inside])) / len(rest)
+            rest = sampled[~is_inside]
+            rest_shares = (class_counts - binned.counts(sampled[is_inside])) / max(len(rest), 1)
             rows = np.searchsorted(read, rows)
             cluster_traits[cluster] = find_traits(binned, rows, rest, rest_shares)
 
@@ -130,7 +128,7 @@ class _Examiner:
             real_to_real=real_to_real,
         )
         return ClassFindings(
-            find_traits(binned, new, other, other_shares), cluster_traits, comparison
+            find_traits(binned, new, other, binned.shares(other)), cluster_traits, comparison
         )
 
     def _described(self, class_index: int) -> list[int]:

@@ -40,7 +40,7 @@ class NumberScale:
     is_date: bool = False
 
     def name(self, first: int, last: int) -> str:
-        """Return words such as `under 6`, `= 0` or `6 to 11` for the bins `first` to `last`."""
+        """Return words such as `under 6`, `= 0` or `from 6 to 11` for a run of bins."""
         low, is_over = self._edge(first - 1) if first else (-math.inf, False)
         high, is_at_most = self._edge(last) if last < len(self.edges) else (math.inf, False)
         is_open_below = low < self.minimum or (low == self.minimum and not is_over)
@@ -59,7 +59,7 @@ class NumberScale:
             return self._at_most(high, is_under)
         if is_open_above:
             return self._at_least(low, is_over)
-        return f"{'over ' if is_over else ''}{self._spell(low)} to {self._spell(high)}"
+        return f"{'over' if is_over else 'from'} {self._spell(low)} to {self._spell(high)}"
 
     def _at_most(self, high: float, is_under: bool) -> str:
         if self.is_whole:

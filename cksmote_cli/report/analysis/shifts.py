@@ -1,6 +1,7 @@
 """Compare each column's values between the real and the new rows of a class."""
 
 import math
+import re
 
 import numpy as np
 
@@ -8,11 +9,9 @@ from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.options.roles import Role
 from cksmote_cli.report.analysis.bins import MISSING, N_VALUE_BINS, RARE_LEVELS, BinnedRows
 from cksmote_cli.report.analysis.ranges import Ranges, best_ranges
-from cksmote_cli.report.model import SHARE_DECIMALS, ColumnComparison, Distribution
+from cksmote_cli.report.model import FAR_SHIFT, SHARE_DECIMALS, ColumnComparison, Distribution
 
-# A column has moved far if some range holds this much more, or less, of the new rows than of the
-# real ones, and if a fresh sample of real rows would differ as much with at most this probability.
-FAR_SHIFT = 0.25
+# A large shift is put down to chance if a fresh sample of real rows would give it this often.
 CHANCE_PROBABILITY = 0.01
 # A chart has up to this many bins, besides those for rare levels and missing cells.
 CHART_BINS = 8
@@ -84,7 +83,9 @@ def _distribution(binned: BinnedRows, column: int, shares: FloatArray) -> Distri
             groups.append((scale.name(first, stop - 1), list(range(first, stop))))
     groups.append(("missing", [MISSING]))
 
-    totals = [(name.removeprefix("= "), shares[:, bins].sum(axis=1)) for name, bins in groups]
+    totals = [
+        (re.sub("^(=|from) ", "", name), shares[:, bins].sum(axis=1)) for name, bins in groups
+    ]
     filled = [(name, total) for name, total in totals if total.any()]
     real, new, other = np.round([total for _, total in filled], SHARE_DECIMALS).T.tolist()
     return Distribution([name for name, _ in filled], real, new, other)

@@ -11,10 +11,9 @@ from markupsafe import Markup
 from cksmote_cli import __version__
 from cksmote_cli.messages import printable
 from cksmote_cli.report import charts, sentences
-from cksmote_cli.report.analysis.shifts import FAR_SHIFT
 from cksmote_cli.report.evaluation_model import EvaluationReport
 from cksmote_cli.report.kinds import Report
-from cksmote_cli.report.model import MAX_PASSED_OVER_ROWS, BalanceReport, InspectReport
+from cksmote_cli.report.model import FAR_SHIFT, MAX_PASSED_OVER_ROWS, BalanceReport, InspectReport
 
 _TEMPLATES = {
     BalanceReport: "balance.html",

@@ -103,7 +103,7 @@ def _clusters(grown: ClassReport, view: View) -> Iterator[Line]:
 
     def row(cluster: ClusterReport) -> str:
         numbers = aligned(list(_cluster_numbers(cluster, view).values()))
-        texts = [trait.text for trait in cluster.traits] or ["no single column"]
+        texts = [trait.text for trait in cluster.traits] or [sentences.without_traits(grown)]
         return numbers + _list_that_fits(texts, view, view.width - len(numbers))
 
     yield Line(as_text(f"{aligned(headers)}what sets the cluster apart in its class", "underline"))

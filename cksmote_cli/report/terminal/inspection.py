@@ -49,8 +49,10 @@ def _lines(report: InspectReport, view: View) -> Iterator[Line]:
     yield Line("")
     if text := sentences.not_anonymous(table):
         yield Line(as_text(text))
-    notes = view.first(report.notes, _LISTED_NOTES)
-    if n_hidden := len(report.notes) - len(notes):
+    of_methods = dict.fromkeys(note for method in report.methods for note in method.notes)
+    all_notes = [*report.notes, *of_methods]
+    notes = view.first(all_notes, _LISTED_NOTES)
+    if n_hidden := len(all_notes) - len(notes):
         notes.append(f"... {n_hidden:,} more notes; --json and --report have all")
     yield from map(Line, remarks(notes, report.warnings))
     if view.is_full and table.label is not None:
@@ -81,4 +83,3 @@ def _method(method: MethodReport, label: str, view: View) -> Iterator[Line]:
         if flags := sentences.setting_flags(method.method, grown[0], automatic=True):
             yield Line(as_unbroken_line(f"Chosen: {flags}"))
         yield from grown_classes(method.classes, label, view)
-    yield from map(Line, remarks(method.notes, []))
