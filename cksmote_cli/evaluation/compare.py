@@ -60,6 +60,7 @@ def evaluate(
         titles=lineup.titles,
         metric=options.metric.key,
         test=outer.paired_test,
+        n_rarest_rows=int(np.bincount(data.classes).min()),
     )
     verdict = decide(comparison)
     multipliers = [each.multipliers for each in results[TUNED_THRESHOLD]]

@@ -107,6 +107,8 @@ def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
     training_rows = _training_row_numbers(prepared, sample.positions[rows])
     groups, times = prepared.grouping.groups, prepared.times
     kept = kept_sizes(sizes, prepared.settings.shrink)
+    if 0 < prepared.settings.growth_ratio <= kept[n_scored - 1] / kept[0] and not settings.counts:
+        notes.append("No class is small enough to grow at this --ratio, so no method adds rows.")
     return ScoringData(
         cells=cells.take(rows),
         classes=sample.row_classes[rows].astype(np.intp),
@@ -125,18 +127,15 @@ def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
 def _class_targets(prepared: PreparedTable, kept: IntArray, n_scored: int) -> ClassTargets:
     """`kept` has the sizes of the classes after `--shrink`."""
     classes, settings = replace(prepared.classes, sizes=kept), prepared.settings
-    # Only the classes that --count names get the same new rows whatever the ratio.
-    at_ratio_0, at_ratio_2 = (
-        needed_rows(classes, replace(settings, ratio=ratio))[0][:n_scored] for ratio in (0, 2)
-    )
-    return ClassTargets(
-        kept_share=kept[0] / prepared.classes.sizes[0],
-        ratio=settings.growth_ratio,
-        multiples={
-            int(index): 1 + at_ratio_0[index] / kept[index]
-            for index in np.flatnonzero(at_ratio_0 == at_ratio_2)
-        },
-    )
+    multiples = {}
+    if settings.counts:
+        # Only the classes that --count names get the same new rows whatever the ratio.
+        at_ratio_0, at_ratio_2 = (
+            needed_rows(classes, replace(settings, ratio=ratio))[0][:n_scored] for ratio in (0, 2)
+        )
+        for index in np.flatnonzero(at_ratio_0 == at_ratio_2).tolist():
+            multiples[index] = 1 + at_ratio_0[index] / kept[index]
+    return ClassTargets(kept[0] / prepared.classes.sizes[0], settings.growth_ratio, multiples)
 
 
 def _check_growth(settings: Settings, n_table_rows: int) -> None:

@@ -1,7 +1,7 @@
 """Put a verdict into the one thing that the user should do next."""
 
 from cksmote_cli.evaluation.threshold import DecisionRule
-from cksmote_cli.evaluation.verdict import AMPLE_SMALL_CLASS_ROWS, Comparison, Verdict
+from cksmote_cli.evaluation.verdict import Comparison, Verdict
 from cksmote_cli.report.evaluation_model import (
     CLASS_WEIGHTS,
     DUPLICATES,
@@ -41,7 +41,7 @@ def next_step(verdict: Verdict, comparison: Comparison, rule: DecisionRule, labe
         return "Run evaluate again with --metric f1."
     meanwhile = "train on the table as it is"
     if verdict.best_guess is not None:
-        meanwhile = f"the best guess is {comparison.titles[verdict.best_guess]}"
-    if comparison.test.n_small_rows >= AMPLE_SMALL_CLASS_ROWS:
+        meanwhile = f"the best guess is {comparison.phrase(verdict.best_guess)}"
+    if comparison.needs_more_folds:
         return f"Run evaluate again with more --folds. Until then, {meanwhile}."
     return f"Gather more rows of the smaller classes. Until then, {meanwhile}."

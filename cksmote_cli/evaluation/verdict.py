@@ -6,18 +6,22 @@ from dataclasses import dataclass, replace
 from cksmote_cli.array_types import FloatArray
 from cksmote_cli.evaluation.significance import CHANCE_ROC_AUC, MIN_GAIN, PairedTest
 from cksmote_cli.report.evaluation_model import (
+    CLASS_WEIGHTS,
     NO_RESAMPLING,
     SCORE_TITLES,
     SHOWN_AS_ZERO,
     SHRINKING,
+    TUNED_THRESHOLD,
     Finding,
 )
 
 # With fewer rows than this outside the largest class, a fold's score rests on a handful of rows,
 # and a test over folds means nothing.
 MIN_SMALL_CLASS_ROWS = 20
-# With this many, it is not for want of rows that the folds disagree.
-AMPLE_SMALL_CLASS_ROWS = 1000
+# With this many in every class, it is not for want of rows that the folds disagree.
+AMPLE_CLASS_ROWS = 1000
+# Nor is it with fewer folds than this, whose t-test can be sure of little.
+AMPLE_FOLDS = 5
 # "No gain" and "no signal" are said only if the folds rule out a gain, or a ROC AUC, this high.
 NOTABLE_GAIN = 0.03
 NOTABLE_ROC_AUC = 0.6
@@ -28,13 +32,18 @@ class Comparison:
     """The contenders that have scores, simplest first, and what is needed to weigh them.
 
     `scores` has, for each contender and each score, its value on each fold. `metric` is the key of
-    the one that decides.
+    the one that decides. `n_rarest_rows` counts the rows of the smallest class.
     """
 
     scores: Mapping[str, Mapping[str, FloatArray]]
     titles: Mapping[str, str]
     metric: str
     test: PairedTest
+    n_rarest_rows: int
+
+    def phrase(self, name: str) -> str:
+        """Return a contender's name as it reads in a sentence."""
+        return "a tuned decision threshold" if name == TUNED_THRESHOLD else self.titles[name]
 
     def deciding(self, name: str) -> FloatArray:
         return self.scores[name][self.metric]
@@ -43,6 +52,13 @@ class Comparison:
     def is_zero_throughout(self) -> bool:
         """Whether the deciding score is 0 for all, as G-mean is if each model misses a class."""
         return all(self.deciding(name).mean() < SHOWN_AS_ZERO for name in self.scores)
+
+    @property
+    def needs_more_folds(self) -> bool:
+        """Whether more folds, rather than more rows, would settle an open question."""
+        has_few_folds = len(self.deciding(NO_RESAMPLING)) < AMPLE_FOLDS
+        has_some_rows = self.n_rarest_rows >= MIN_SMALL_CLASS_ROWS
+        return self.n_rarest_rows >= AMPLE_CLASS_ROWS or (has_few_folds and has_some_rows)
 
     def is_as_good(self, name: str, other: str) -> bool:
         """Tell whether a contender is within one standard error of the `other`, or above it."""
@@ -83,9 +99,11 @@ def decide(comparison: Comparison) -> Verdict:
     if helpful := [name for name, gain in gains.items() if gain.is_sure(len(gains))]:
         leader = max(helpful, key=lambda name: gains[name].mean)
         choice = next(name for name in helpful if comparison.is_as_good(name, leader))
+        adds_rows = choice not in (SHRINKING, TUNED_THRESHOLD, CLASS_WEIGHTS)
         sentence = (
-            f"With {comparison.titles[choice]}, {metric_title} rises from {unchanged.mean():.3f} "
-            f"to {comparison.deciding(choice).mean():.3f}. No other way is clearly better."
+            f"{'Balancing helps' if adds_rows else 'New rows are not needed'}: with "
+            f"{comparison.phrase(choice)}, {metric_title} rises from {unchanged.mean():.3f} "
+            f"to {comparison.deciding(choice).mean():.3f}, and no other way is clearly better."
         )
         return Verdict(Finding.GAIN, choice, sentence)
 
@@ -96,7 +114,7 @@ def decide(comparison: Comparison) -> Verdict:
         mean, margin = gains[nearest].mean, gains[nearest].margin(len(gains))
         verdict = _undecided(
             comparison,
-            f"{comparison.titles[nearest]} could change {metric_title} by anything from "
+            f"{comparison.phrase(nearest)} could change {metric_title} by anything from "
             f"{mean - margin:+.3f} to {mean + margin:+.3f}",
         )
         is_likely = mean > gains[nearest].standard_error
@@ -128,7 +146,7 @@ def _against_guessing(comparison: Comparison) -> Verdict | None:
     if gain.is_sure():
         return None
     roc_auc = CHANCE_ROC_AUC + gain.mean
-    evidence = f"ROC AUC {roc_auc:.2f}, where guessing gives {CHANCE_ROC_AUC}"
+    evidence = f"ROC AUC {roc_auc:.2f} give or take {gain.margin():.2f}, where guessing gives {CHANCE_ROC_AUC}"
     if roc_auc + gain.margin() > NOTABLE_ROC_AUC:
         return _undecided(comparison, f"the models may be no better than guessing ({evidence})")
     sentence = f"The models are no better than guessing ({evidence}), and new rows cannot help."
@@ -136,8 +154,8 @@ def _against_guessing(comparison: Comparison) -> Verdict | None:
 
 
 def _undecided(comparison: Comparison, reason: str) -> Verdict:
-    n_rows = comparison.test.n_small_rows
-    if n_rows >= AMPLE_SMALL_CLASS_ROWS:
-        return Verdict(Finding.UNDECIDED, None, f"The folds differ too much to tell: {reason}.")
-    sentence = f"Too few rows to tell: with {n_rows} tested outside the largest class, {reason}."
+    n_rows = comparison.n_rarest_rows
+    if comparison.needs_more_folds:
+        return Verdict(Finding.UNDECIDED, None, f"Too few folds to tell: {reason}.")
+    sentence = f"Too few rows to tell: with {n_rows} in the smallest class, {reason}."
     return Verdict(Finding.UNDECIDED, None, sentence)

@@ -132,7 +132,7 @@ class EvaluationReport:
     def scored_class(self) -> str:
         """What the scores are about, such as "for Churn = Yes"."""
         if self.positive_class is None:
-            return f"averaged over the classes of {self.label}"
+            return f"averaged over {self.label} classes"
         return f"for {self.label} = {self.positive_class}"
 
     @property

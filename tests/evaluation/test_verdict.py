@@ -20,7 +20,7 @@ def verdict(gains, *, noise=0.005, roc_auc=0.8, n_small_rows=500, names=NAMES, b
         for name in names
     }
     test = replace(FIVE_FOLDS, n_small_rows=n_small_rows)
-    return decide(Comparison(scores, {name: name for name in names}, "f1", test))
+    return decide(Comparison(scores, {name: name for name in names}, "f1", test, n_small_rows))
 
 
 def test_the_standard_error_by_hand():
@@ -71,7 +71,7 @@ def test_shrinking_is_advised_if_it_costs_nothing(loss, choice):
     [
         ({"noise": 0.1}, "Too few rows to tell: with 500"),
         ({"n_small_rows": 19}, "Too few rows to tell: with 19"),
-        ({"noise": 0.1, "n_small_rows": 5000}, "The folds differ too much"),
+        ({"noise": 0.1, "n_small_rows": 5000}, "Too few folds to tell"),
         ({"roc_auc": 0.58, "n_small_rows": 50}, "may be no better than guessing"),
         ({"roc_auc": 0.5}, "no better than guessing"),
         ({"roc_auc": 0.55, "noise": 0.2}, "may be no better than guessing"),

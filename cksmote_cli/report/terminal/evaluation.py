@@ -25,8 +25,8 @@ _UNLIMITED_WIDTH = 1000
 
 
 def evaluation_parts(report: EvaluationReport, view: View) -> Iterator[RenderableType]:
-    yield Text.assemble(as_text(report.input, "bold"), as_text(f"  scores {report.scored_class}"))
-    yield as_text(report.design, "dim")
+    yield as_text(report.input, "bold")
+    yield as_text(f"Scores {report.scored_class}; {report.design}", "dim")
     yield ""
     yield _ScoresThatFit(report)
     yield ""
