@@ -12,23 +12,23 @@ from sklearn.utils.validation import check_is_fitted
 
 from cksmote_cli.errors import CksmoteError
 from cksmote_cli.estimators import parameters
-from cksmote_cli.estimators.fitting import Fit, fit_table
+from cksmote_cli.estimators.fitting import Fit, fit_inputs
 from cksmote_cli.estimators.lazy_report import LazyReport
 from cksmote_cli.estimators.provenance import Provenance
-from cksmote_cli.frames.container import Resampling
 from cksmote_cli.frames.inputs import Inputs
 from cksmote_cli.options.methods import CanopyOptions, KMeansOptions, MethodOptions
 from cksmote_cli.options.settings import SamplerOptions
 from cksmote_cli.pipeline.plan import PreparedTable
 from cksmote_cli.report.build_table import rule_reports
-from cksmote_cli.report.model import ClassReport
+from cksmote_cli.report.python import SamplerReport
 
 # A warning points at the caller of `fit` or `fit_resample`.
 _CALLER_STACK_LEVEL = 3
 
 _SHARED_DOCUMENTATION = """\
-    ratio : float, default=None
+    ratio : float or "auto", default=None
         Grow each class to this multiple of the largest. None means 1, or 0 with `counts`.
+        "auto" chooses it by cross-validation.
     counts : mapping of class to int, default=None
         The final size of some classes. Without `ratio`, no other class grows.
     sampling_strategy : float, dict, str or callable, default="auto"
@@ -65,6 +65,8 @@ _SHARED_DOCUMENTATION = """\
         The number of columns of X.
     feature_names_in_ : ndarray of str
         The names of the columns of X, if they are all strings.
+    ratio_ : float
+        The ratio that was used, whether it was given, chosen or the default.
     sampling_strategy_ : dict of class to int
         The number of new rows of each class that grew.
     sample_indices_ : ndarray of int
@@ -77,8 +79,9 @@ _SHARED_DOCUMENTATION = """\
         The role of each column: "number", "category", "id" or "carry".
     rules_ : list of str
         The rules that the new rows obey, declared or found.
-    report_ : list of ClassReport
-        Each class's sizes, the settings used for it, and its clusters.
+    report_ : SamplerReport
+        The command's report, which prints as text and shows as HTML in a notebook. It is also a
+        list of each class's sizes, settings and clusters.
     """
 
 
@@ -114,7 +117,7 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
         return self._provenance.table()
 
     @property
-    def report_(self) -> list[ClassReport]:
+    def report_(self) -> SamplerReport:
         check_is_fitted(self)
         return self._report.read()
 
@@ -139,18 +142,17 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
             The given rows, less any that `shrink` removes, and then the new ones. They have
             the containers, names and types of X and y.
         """
-        inputs, resampling = self._fit(X, y)
-        return inputs.resampled(resampling)
+        return self._fit(X, y)
 
-    def _fit(self, X: Any, y: Any) -> tuple[Inputs, Resampling]:
-        """Make the new cells, raise the warnings, and set the attributes."""
+    def _fit(self, X: Any, y: Any) -> tuple[Any, Any]:
+        """Resample, raise the warnings, and set the attributes."""
         given, method = self.get_params(deep=False), self._options_class
         try:
             inputs = Inputs.of(X, y)
             settings = parameters.settings_of(given, inputs, y)
             options = parameters.method_options_of(given, method)
             n_threads = parameters.n_threads_of(self.n_jobs)
-            fit = fit_table(inputs.cells(), options, settings, n_threads)
+            fit = fit_inputs(inputs, options, settings, n_threads)
         except CksmoteError as error:
             error.args = (parameters.in_python_words(str(error), given, method),)
             raise
@@ -163,7 +165,7 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
             self.__dict__.pop(name, None)
         self._describe_columns(inputs.X.names, fit.plan.prepared)
         self._describe_rows(inputs, fit)
-        return inputs, fit.resampling
+        return fit.X, fit.y
 
     def _describe_columns(self, names: list[Any], prepared: PreparedTable) -> None:
         self.n_features_in_ = len(names)
@@ -179,10 +181,11 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
         classes = {labels[growing.name]: growing for growing in fit.new_rows.classes.values()}
         n_new_rows = fit.plan.n_new_rows[list(fit.new_rows.classes)].tolist()
         self.sampling_strategy_ = dict(zip(classes, n_new_rows, strict=True))
-        self.sample_indices_ = fit.resampling.sources
+        self.ratio_ = fit.plan.prepared.settings.growth_ratio
+        self.sample_indices_ = fit.sources
         if fit.weights is not None:
             self.sample_weight_ = fit.weights
-        self._provenance = Provenance(classes, fit.new_rows.positions, fit.resampling.n_kept)
+        self._provenance = Provenance(classes, fit.new_rows.positions, fit.n_kept)
         self._report = LazyReport(fit.plan, fit.n_repeats)
 
 

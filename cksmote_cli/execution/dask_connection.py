@@ -17,7 +17,7 @@ def connect(address: str) -> Any:
         import dask
         from distributed import Client
     except ImportError:
-        raise UsageError('--scheduler needs the cluster extra: pip install ".[cluster]".') from None
+        raise UsageError('--scheduler needs Dask: pip install "dask[distributed]"') from None
     from distributed.comm import CommClosedError, parse_address
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)

@@ -43,10 +43,10 @@ class ArrowTable:
         return np.fromiter(values.to_pylist(), object, len(values))[codes]
 
     def resampled(self, resampling: Resampling) -> Any:
-        columns = []
+        columns, new_columns = [], resampling.new_columns()
         for index, column in enumerate(self._table.columns):
             kept = column if resampling.n_kept == len(column) else column.take(resampling.kept)
-            new = resampling.new_cells(index)
+            new = new_columns.get(index)
             added = column.take(resampling.parents) if new is None else new
             columns.append(pa.chunked_array([*kept.chunks, *added.chunks], column.type))
         table = pa.Table.from_arrays(columns, schema=self._table.schema).cast(self._schema)

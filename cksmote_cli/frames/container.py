@@ -1,5 +1,7 @@
 """What each kind of array or data frame has to provide."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,18 +15,23 @@ from cksmote_cli.arrow_types import Array, ChunkedArray
 class Resampling:
     """The rows of a result: `n_kept` of the given rows, in order, and then the new ones.
 
-    `sources` has the position of each kept row and then of each new row's parent. `new_rows` are
-    needed only in their `changed` columns: numbers and ids. Every other cell is the parent's.
+    `sources` has the position of each kept row and then of each new row's parent. The `blocks` of
+    new rows are built as they are read, and can be read only once. Only their `changed` columns
+    are needed, which hold numbers and ids. Every other new cell is a copy of the parent's.
     """
 
     sources: IntArray
     n_kept: int
-    new_rows: pa.Table
+    blocks: Iterable[pa.RecordBatch]
     changed: frozenset[int]
 
-    def new_cells(self, index: int) -> ChunkedArray | None:
-        """Return the new cells of a column, or None if they are copies."""
-        return self.new_rows.column(index) if index in self.changed else None
+    def new_columns(self) -> dict[int, ChunkedArray]:
+        """Read all the blocks, and return the changed columns by position."""
+        chunks: defaultdict[int, list[Array]] = defaultdict(list)
+        for block in self.blocks:
+            for index in self.changed:
+                chunks[index].append(block.column(index))
+        return {index: pa.chunked_array(arrays) for index, arrays in chunks.items()}
 
     @property
     def kept(self) -> IntArray:

@@ -59,7 +59,7 @@ class Inputs:
 
     def resampled(self, resampling: Resampling) -> tuple[Any, Any]:
         """Return the new X and y. A new row's label is its parent's."""
-        copying = replace(resampling, changed=frozenset())
+        copying = replace(resampling, blocks=(), changed=frozenset())
         return self.X.resampled(resampling), self.y.resampled(copying)
 
 

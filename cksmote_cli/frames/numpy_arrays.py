@@ -1,5 +1,6 @@
 """NumPy arrays, masked or not, and whatever NumPy can turn into one."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -52,25 +53,28 @@ class NumpyArray:
 
     def resampled(self, resampling: Resampling) -> Any:
         shape = (len(resampling.sources), *self.shape[1:])
-        result = _resampled_table(_as_table(self._array), resampling).reshape(shape)
+        table = _as_table(self._array)
         if not np.ma.isMaskedArray(self._given):
-            return result
+            return _resampled_table(table, resampling).reshape(shape)
+        resampling = replace(resampling, blocks=list(resampling.blocks))  # to be read twice
         mask = _as_table(np.ma.getmaskarray(self._given))[resampling.sources]
-        for index in resampling.changed:
-            mask[resampling.n_kept :, index] &= resampling.new_rows[index].is_null().to_numpy()
+        for index, new in resampling.new_columns().items():
+            mask[resampling.n_kept :, index] &= new.is_null().to_numpy()
+        result = _resampled_table(table, resampling).reshape(shape)
         return np.ma.MaskedArray(result, mask.reshape(shape), fill_value=self._given.fill_value)
 
 
 def _resampled_table(table: NDArray[Any], resampling: Resampling) -> NDArray[Any]:
     """Return the result for an (n, d) array."""
-    if table.dtype.kind in "iuf" and table.dtype.itemsize <= np.dtype(float).itemsize:
+    holds_numbers = table.dtype.kind in "iuf" and table.dtype.itemsize <= np.dtype(float).itemsize
+    if holds_numbers and resampling.changed:
         return _resampled_numbers(table, resampling)
     # As objects, because a new number or id may be longer than an array of text allows.
-    is_text = table.dtype.kind == "U"
+    is_text = table.dtype.kind == "U" and bool(resampling.changed)
     result = table[resampling.sources].astype(object if is_text else table.dtype, copy=False)
     added = result[resampling.n_kept :]
-    for index in resampling.changed:
-        added[:, index] = like_parents(resampling.new_rows[index], added[:, index])
+    for index, new in resampling.new_columns().items():
+        added[:, index] = like_parents(new, added[:, index])
     if is_text:
         result = result.astype(str)
         return result.astype(np.promote_types(result.dtype, table.dtype), copy=False)
@@ -78,12 +82,12 @@ def _resampled_table(table: NDArray[Any], resampling: Resampling) -> NDArray[Any
 
 
 def _resampled_numbers(table: NDArray[Any], resampling: Resampling) -> NDArray[Any]:
-    """Write each cell of the result once, and hold no second copy of it."""
+    """Write each block of new rows into the result as it comes, so that none is held twice."""
     result = np.empty_like(table, shape=(len(resampling.sources), table.shape[1]))
     n_kept = resampling.n_kept
     result[:n_kept] = table if n_kept == len(table) else table[resampling.kept]
     start = n_kept
-    for block in resampling.new_rows.to_batches():
+    for block in resampling.blocks:
         rows = slice(start, start + len(block))
         columns = np.empty((table.shape[1], len(block)), table.dtype)
         for index, column in enumerate(columns):

@@ -43,8 +43,9 @@ class PandasFrame:
         if self._array:
             frame = pd.DataFrame(self._array.resampled(resampling), copy=False)
         else:
+            new = resampling.new_columns()
             columns = [
-                _resampled_column(column, resampling, resampling.new_cells(index))
+                _resampled_column(column, resampling, new.pop(index, None))
                 for index, (_, column) in enumerate(self._frame.items())
             ]
             frame = pd.concat(columns, axis=1, ignore_index=True)

@@ -36,3 +36,12 @@ def test_ratio_0_only_shrinks():
 def test_a_fit_without_weights_leaves_none_behind():
     fitted = KMeansSMOTE(weights=True).fit(X, Y).set_params(weights=False).fit(X, Y)
     assert not hasattr(fitted, "sample_weight_")
+
+
+def test_ratio_auto_adds_nothing_where_the_classes_are_far_apart(monkeypatch):
+    monkeypatch.setattr("cksmote_cli.evaluation.classifiers.BOOSTING_ROUNDS", 20)
+    y = np.arange(180) < 60
+    fitted = KMeansSMOTE(ratio="auto")
+    _, new_y = fitted.fit_resample(X[:180] + 100 * y[:, None], y)
+    assert (fitted.ratio_, len(new_y)) == (0, 180)
+    assert KMeansSMOTE().fit(X, Y).ratio_ == 1

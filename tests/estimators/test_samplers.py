@@ -1,4 +1,6 @@
 import gc
+import pickle
+import re
 import weakref
 from decimal import Decimal
 
@@ -145,3 +147,13 @@ def test_a_fitted_sampler_does_not_keep_the_table(sampler, shrink):
     gc.collect()
     assert is_alive() is None
     assert fitted.report_[1].after == 598
+
+
+def test_the_report_prints_shows_as_html_and_survives_a_pickle(sampler):
+    table = mixed().rename(columns={"income": "<b>income"})
+    fitted = sampler().fit(table.drop(columns="churn"), table.churn)
+    text, html = str(fitted.report_), fitted.report_._repr_html_()
+    assert re.search(r"yes\D+60\D+.*240", text)
+    assert "\x1b" not in text
+    assert ("&lt;b&gt;income" in html, "<b>income" in html) == (True, False)
+    assert str(pickle.loads(pickle.dumps(fitted)).report_) == text

@@ -1,5 +1,6 @@
 """Each kind of array or frame comes back as itself, with the rows that pandas gets."""
 
+import weakref
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 from cksmote_cli import KMeansSMOTE
+from cksmote_cli.pipeline.new_rows import NewRows
 from tests.samples import floats, mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore:These columns were taken for ids")
@@ -189,3 +191,17 @@ def test_one_hot_labels_come_back_one_hot():
     assert new_y.sum().to_dict() == {"no": 160, "yes": 160}
     with pytest.raises(ValueError, match="Multilabel"):
         resample(NUMBERS, np.ones((200, 2)))
+
+
+def test_blocks_of_new_rows_are_written_into_an_array_and_let_go(tiny_chunks, monkeypatch):
+    def build(self, block, really_build=NewRows.build):
+        cells, n_repeats = really_build(self, block)
+        built.append(weakref.ref(cells))
+        n_alive.append(sum(each() is not None for each in built))
+        return cells, n_repeats
+
+    built, n_alive = [], []
+    tiny_chunks()
+    monkeypatch.setattr(NewRows, "build", build)
+    resample(NUMBERS, counts={True: 2000}, n_jobs=1)
+    assert max(n_alive) <= 3 < len(built)
