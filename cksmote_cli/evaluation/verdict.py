@@ -145,9 +145,9 @@ def _against_guessing(comparison: Comparison) -> Verdict | None:
     )
     if gain.is_sure():
         return None
-    roc_auc = CHANCE_ROC_AUC + gain.mean
-    evidence = f"ROC AUC {roc_auc:.2f} give or take {gain.margin():.2f}, where guessing gives {CHANCE_ROC_AUC}"
-    if roc_auc + gain.margin() > NOTABLE_ROC_AUC:
+    roc_auc, margin = CHANCE_ROC_AUC + gain.mean, gain.margin()
+    evidence = f"ROC AUC {roc_auc:.2f} give or take {margin:.2f}, against {CHANCE_ROC_AUC}"
+    if roc_auc + margin > NOTABLE_ROC_AUC:
         return _undecided(comparison, f"the models may be no better than guessing ({evidence})")
     sentence = f"The models are no better than guessing ({evidence}), and new rows cannot help."
     return Verdict(Finding.NO_SIGNAL, None, sentence)

@@ -53,27 +53,29 @@ class _ScoresThatFit:
             unlimited = options.update_width(_UNLIMITED_WIDTH)
             return console.measure(grid, options=unlimited).maximum <= options.max_width
 
-        keys = self.report.shown_scores
-        grid = _score_grid(self.report, keys, stacks_headings=False)
+        keys, sign = self.report.shown_scores, "+/-" if options.ascii_only else "±"
+        grid = _score_grid(self.report, keys, sign, stacks_headings=False)
         spare = [key for key in _DISPENSABLE_SCORES if key in keys[1:]]
         for n_dropped in range(len(spare) + 1):
             if not fits(grid):
                 kept = [key for key in keys if key not in spare[:n_dropped]]
-                grid = _score_grid(self.report, kept, stacks_headings=True)
+                grid = _score_grid(self.report, kept, sign, stacks_headings=True)
         yield grid
 
 
-def _score_grid(report: EvaluationReport, keys: list[str], *, stacks_headings: bool) -> Table:
+def _score_grid(
+    report: EvaluationReport, keys: list[str], sign: str, *, stacks_headings: bool
+) -> Table:
     """Return a table in which the best of each column is bold. The first has its deviation too."""
     gap = "\n" if stacks_headings else " "
     headings = [SCORE_TITLES[key].replace(" ", gap) for key in keys]
-    grid = new_grid("", f"{headings[0]}{gap}± deviation", *headings[1:])
+    grid = new_grid("", f"{headings[0]}{gap}{sign} deviation", *headings[1:])
     for result in report.scored:
         cells = []
         for key in keys:
             mean = result.scores[key].mean
             cells.append(Text(f"{mean:.3f}", "bold" if mean == report.best_mean(key) else ""))
-        deviation = (f" ±{result.scores[keys[0]].sd:.3f}", "dim")
+        deviation = (f" {sign}{result.scores[keys[0]].sd:.3f}", "dim")
         grid.add_row(result.title, Text.assemble(cells[0], deviation), *cells[1:])
     return grid
 
