@@ -172,6 +172,7 @@ def _cells_and_settings(prepared: PreparedTable) -> tuple[pa.RecordBatch, Settin
         label=label.index,
         exact_labels=True,
         labels_as_given=True,
+        rules_are_checked=True,
         numeric=pinned[Role.NUMBER],
         categorical=pinned[Role.CATEGORY],
         id=None,

@@ -153,6 +153,8 @@ class Settings(SamplerOptions):
     )
     # Labels that come from Python or from a fold are not typed text: only null is a missing one.
     labels_as_given: bool = False
+    # The few rows that break a --rule may be over the limit in a fold, though not in its table.
+    rules_are_checked: bool = False
     expected_columns: ExpectedColumns | None = None
 
     def _check_together(self) -> None:

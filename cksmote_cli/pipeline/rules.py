@@ -72,7 +72,10 @@ def learn_rules(
         variables = {
             name: _variable(reader, profile.columns[index]) for name, index in rule.columns.items()
         }
-        rules.append(declare(rule.parsed, variables, reader.sample_rows(), sample.positions + 1))
+        row_numbers, checks = sample.positions + 1, not settings.rules_are_checked
+        rules.append(
+            declare(rule.parsed, variables, reader.sample_rows(), row_numbers, checks=checks)
+        )
     if searches:
         rows = reader.sample_rows()
         categories = [

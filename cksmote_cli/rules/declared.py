@@ -70,16 +70,22 @@ class DeclaredCondition(Rule):
 
 
 def declare(
-    parsed: ParsedRule, columns: Mapping[str, Variable], sample: Rows, row_numbers: IntArray
+    parsed: ParsedRule,
+    columns: Mapping[str, Variable],
+    sample: Rows,
+    row_numbers: IntArray,
+    *,
+    checks: bool = True,
 ) -> Rule:
     """Return the rule, or raise `DataError` if the real rows of the `sample` do not obey it.
 
     `columns` has the variable for each name in the rule. `row_numbers` are for the message.
+    Without `checks`, the rule is known to hold in a table of which these rows are a part.
     """
     rule = _as_equation(parsed, columns) or DeclaredCondition(parsed, columns)
     is_complete = _is_complete(rule, sample.values)
     n_rows = int(is_complete.sum())
-    if not n_rows:
+    if checks and not n_rows:
         raise DataError(
             f"--rule {quoted(parsed.text)} cannot be checked: no row has all its cells."
         )
@@ -88,7 +94,7 @@ def declare(
         if isinstance(rule, Equation) and len(violations) > MAX_DIRTY_SHARE * n_rows:
             rule = replace(rule, terms_are_rounded=True)
             violations = np.flatnonzero(is_complete & ~rule.agrees(sample.values))
-    if len(violations) > MAX_DIRTY_SHARE * n_rows:
+    if checks and len(violations) > MAX_DIRTY_SHARE * n_rows:
         first = violations[0]
         cells = ", ".join(
             f"{quoted(variable.name)} is {format_number(sample.values[variable][first])}"

@@ -211,3 +211,10 @@ def test_evaluate_warns_of_merged_labels(cksmote):
     table = floats().assign(label=["no"] * 200 + ["Yes", "YES"] * 20)
     report, _ = evaluated(cksmote, save(table))
     assert ["--exact-labels" in warning for warning in report["warnings"]] == [True]
+
+
+def test_a_rule_that_the_table_obeys_is_not_refused_in_a_fold(cksmote):
+    table = floats((300, 60))
+    table["total"] = table.f0 + table.f1 + (table.index < 3)
+    _, means = evaluated(cksmote, save(table), "--rule", "total = f0 + f1")
+    assert means["ck-smote"]["roc_auc"] > 0.8
