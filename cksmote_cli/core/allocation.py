@@ -11,6 +11,9 @@ PURITY_POWER = 2
 # Above this many rows, a class's overlap with the others is its real shape and not chance, so the
 # purity power falls in proportion to the rows.
 FULL_PURITY_ROWS = 100
+# The purest fifth of a class's rows count alike. Otherwise two rows that happen to lie apart from
+# the other classes could make nearly all the new rows.
+TOP_PURITY_QUANTILE = 0.8
 # Remainders are compared at this many decimals, so that floating-point error breaks no tie.
 _REMAINDER_DECIMALS = 9
 
@@ -25,10 +28,13 @@ def shares(
     """
     positive_spreads = clusters.spread[clusters.spread > 0]
     spread = np.maximum(clusters.spread, positive_spreads.min() if len(positive_spreads) else 1)
+    top_purity = np.quantile(
+        clusters.purity, TOP_PURITY_QUANTILE, weights=clusters.n_class_rows, method="inverted_cdf"
+    )
     # In logarithms, because a spread to the power of 600 features overflows.
     log_weights = (
         rows_power * np.log(clusters.n_class_rows)
-        + purity_power * np.log(clusters.purity)
+        + purity_power * np.log(np.minimum(clusters.purity, top_purity))
         + spread_power * np.log(spread / spread.max())
     )
     weights = np.exp(log_weights - log_weights.max())

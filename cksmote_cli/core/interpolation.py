@@ -9,16 +9,19 @@ from cksmote_cli.array_types import FloatArray, IntArray
 
 # Each new row draws its gap, its choice of neighbour, and its rounding offset.
 _DRAWS_PER_ROW = 3
-# A class of up to this many rows has holes to fill, and its gaps run up to 1 as in the papers.
+# A class of up to this many rows has holes to fill, and its gaps run as far as they may.
 FULL_GAP_ROWS = 30
 # In a larger class the limit falls in proportion to the rows, down to this. Moving toward a centre
 # with gaps up to 1 leaves a third of a cluster's variance, and with gaps up to 0.2 it leaves 81%.
 LOWEST_GAP_LIMIT = 0.2
+# Past halfway to a neighbour, a new row is near a real row again. Near a centre it is not.
+CENTRE_GAP_LIMIT = 0.5
 
 
-def shortened_gap_limit(n_class_rows: int) -> float:
+def shortened_gap_limit(n_class_rows: int, *, toward_centres: bool) -> float:
     """Return the limit of the gaps for a class of this size."""
-    return min(max(FULL_GAP_ROWS / n_class_rows, LOWEST_GAP_LIMIT), 1.0)
+    highest = CENTRE_GAP_LIMIT if toward_centres else 1.0
+    return min(max(FULL_GAP_ROWS / n_class_rows, LOWEST_GAP_LIMIT), highest)
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,10 @@ def plan_class(
     if isinstance(direction, TowardNeighbors):
         used = [members[cluster] for cluster in np.flatnonzero(quotas)]
         neighbors = _neighbors_within_clusters(rows.points, used, direction.n_neighbors, mapper)
-    gap_limit = shortened_gap_limit(len(rows.points)) if method.safeguards.shorten_gaps else 1.0
+    gap_limit = 1.0
+    if method.safeguards.shorten_gaps:
+        toward_centres = isinstance(direction, TowardCentres)
+        gap_limit = shortened_gap_limit(len(rows.points), toward_centres=toward_centres)
 
     return ClassPlan(
         cluster=rows.cluster,

@@ -131,7 +131,7 @@ def test_inspect_without_a_label_describes_the_table(cksmote):
 
 def test_inspect_shows_a_method_that_would_fail(cksmote):
     kmeans, canopy = cksmote.inspect(save(floats()), "--threshold", 999)["methods"]
-    assert ("best ratio" in kmeans["error"], canopy["error"]) == (True, None)
+    assert ("best odds" in kmeans["error"], canopy["error"]) == (True, None)
 
 
 @pytest.mark.parametrize("n_features", [1, 2, 5])

@@ -33,11 +33,11 @@ def test_the_paper_preset_gives_the_published_quotas(cksmote):
     assert not report["scaled"]
 
 
-def test_a_given_threshold_is_obeyed_and_its_failure_names_the_best_ratio(cksmote):
+def test_a_given_threshold_is_obeyed_and_its_failure_names_the_best_odds(cksmote):
     message = cksmote.fails(
         "kmeans-smote", two_groups(), "--no-scale", "--clusters", 3, "--threshold", 5
     )
-    assert "the best ratio is 3." in message
+    assert "the best odds are 3." in message
 
 
 def test_the_paper_preset_can_fail_where_auto_does_not(cksmote):
@@ -92,7 +92,10 @@ def test_density_acts_on_every_kept_cluster(cksmote, exponent):
     flags = ["--density-exponent", exponent] if exponent != 0.5 else []
     report = cksmote.report("kmeans-smote", save(floats((900, 90))), *flags)
     kept = pd.DataFrame(report["classes"][1]["clusters"]).query("kept")
-    weights = kept.class_rows * (kept.ratio / (1 + kept.ratio)) ** 2 * kept.spread**exponent
+    purity = kept.ratio / (1 + kept.ratio)
+    by_row = purity.repeat(kept.class_rows)
+    purity = purity.clip(upper=by_row.quantile(0.8, interpolation="higher"))
+    weights = kept.class_rows * purity**2 * kept.spread**exponent
     assert len(kept) > 3
     assert kept.share.tolist() == pytest.approx((weights / weights.sum()).tolist())
 
@@ -219,3 +222,13 @@ def test_kmeans_smote_does_not_bridge_the_three_blobs():
         return np.mean([blobs_f1(blob_samplers(seed)[name], seed) for seed in range(8)])
 
     assert mean_f1("kmeans-smote") > mean_f1("SMOTE, 20 neighbours") + 0.2
+
+
+def test_two_rows_that_lie_apart_do_not_make_most_of_the_new_rows(cksmote, method):
+    # The class is mixed in with the other, but for two rows that are far from everything.
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(3060, 12))).add_prefix("f")
+    table.iloc[-2:] += 6
+    table["label"] = ["common"] * 3000 + ["rare"] * 60
+    cksmote.ok(method, save(table), "-o", "out.csv")
+    assert (load("out.csv")[3060:].mean(axis=1, numeric_only=True) > 3).mean() < 0.2

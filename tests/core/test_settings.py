@@ -20,9 +20,9 @@ def as_flags(values):
 
 
 def printed_values(terminal, name):
-    """Return the values of a setting in the terminal report, which has one for each class."""
-    lines = " ".join(re.findall(r"(?:auto|given): .*", terminal))
-    return set(re.findall(rf"{name.replace('_', ' ')} ([-+.\de]+)", lines))
+    """Return the values of a setting in the terminal report."""
+    lines = " ".join(re.findall(r"(?:Chosen|Given): .*", terminal))
+    return set(re.findall(rf"--{name.replace('_', '-')} ([-+.\de]+)", lines))
 
 
 @pytest.mark.parametrize("sizes", CLASS_SIZES)

@@ -76,7 +76,9 @@ def test_a_share_is_rows_times_purity_times_spread():
 
 def test_a_large_class_has_a_lower_purity_power_and_shorter_gaps():
     assert [allocation.purity_power(stats([n, n])) for n in (5, 50, 200)] == [2, 2, 0.5]
-    assert [shortened_gap_limit(n) for n in (5, 30, 60, 150, 10**6)] == [1, 1, 0.5, 0.2, 0.2]
+    sizes = (5, 30, 60, 150, 10**6)
+    assert [shortened_gap_limit(n, toward_centres=False) for n in sizes] == [1, 1, 0.5, 0.2, 0.2]
+    assert [shortened_gap_limit(n, toward_centres=True) for n in sizes] == [0.5] * 3 + [0.2] * 2
 
 
 @pytest.mark.parametrize(

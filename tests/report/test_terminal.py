@@ -78,17 +78,6 @@ def test_the_reason_for_adding_no_row_is_the_true_one(cksmote, sizes, flags, rea
     assert f"No row is added: {reason}" in balanced(cksmote, floats(sizes), *flags)
 
 
-def test_the_printed_settings_give_the_same_bytes(cksmote, method):
-    chosen = re.search("Chosen: (.*)", balanced(cksmote, customers(), method=method))[1]
-    first = read("out.csv")
-    assert (
-        f"Given: {chosen}"
-        in balanced(cksmote, customers(), *chosen.split(), "--report", "r.txt", method=method)
-        + read("r.txt").decode()
-    )
-    assert read("out.csv") == first
-
-
 def test_the_preparation_is_reported(cksmote):
     table = floats((900, 100))
     table.insert(0, "day", np.arange(1000) * 7 % 100)

@@ -67,7 +67,7 @@ def _lines(report: BalanceReport, view: View) -> Iterator[Line]:
             sentences.setting_flags(report.method, grown[0], automatic=automatic) if grown else ""
         )
         if flags and report.tuned is None:
-            yield Line(as_unbroken_line(f"{source}: {flags}"), NOTE if automatic else DETAIL)
+            yield Line(as_unbroken_line(f"{source}: {flags}"), NOTE)
     for place, note in enumerate(remarks(report.notes, [])):
         yield Line(note, NOTE if place < _LEADING_NOTES else DETAIL)
     yield from map(Line, remarks([], report.warnings))
