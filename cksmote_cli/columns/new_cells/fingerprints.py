@@ -5,6 +5,7 @@ arithmetic wraps around at 64 bits.
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from cksmote_cli.columns.new_cells.protocol import Keys
 _PREFIX_BITS = 20
 
 
+@cache
 def column_multiplier(column_index: int) -> np.int64:
     """Return an arbitrary odd number, which is the same in every run."""
     return np.int64(np.random.default_rng(column_index).integers(2**62) * 2 + 1)

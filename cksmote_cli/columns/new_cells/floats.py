@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.arrays import is_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.centres import Centres
@@ -44,9 +44,9 @@ def make_interpolator(
     """
     float_type = float_type_of(cells.type)
     special_values = special_values.astype(float_type)
-    is_usable = np.isfinite(values) & ~np.isin(values, special_values)
-    is_usable_in_sample = np.isfinite(sample_values) & ~np.isin(sample_values, special_values)
-    column_precision = Precision.of(sample_values[is_usable_in_sample], float_type)
+    is_usable = _is_usable(values, special_values)
+    usable_sample = sample_values[_is_usable(sample_values, special_values)]
+    column_precision = Precision.of(usable_sample, float_type)
 
     ends = np.full(len(values), np.nan)
     # Special values and missing cells have no place on a grid, so their keys are their own bits.
@@ -56,8 +56,8 @@ def make_interpolator(
     for class_index, all_rows in class_rows.items():
         rows = all_rows[is_usable[all_rows]]
         decimals = class_decimals(Precision.of(values[rows], float_type), column_precision)
-        few_cells = cells.take(rows[probe_rows(len(rows))])
-        if needs_exact_arithmetic(few_cells, decimal_mark, needs_all_digits=decimals is None):
+        few_rows = rows[probe_rows(len(rows))]
+        if needs_exact_arithmetic(cells, few_rows, decimal_mark, needs_all_digits=decimals is None):
             spelling = _learn_spelling(cells, values, decimal_mark, None)
             return ExactInterpolator.of(cells, is_usable, centres, spelling)
         if decimals is not None:  # a wild value may be too large for the grid
@@ -71,6 +71,13 @@ def make_interpolator(
     if centres is not None:
         ends = np.append(ends, centres.of_floats(ends))
     return FloatInterpolator(ends, keys, grids, spellings, cells.type)
+
+
+def _is_usable(values: FloatArray, special_values: FloatArray) -> BoolArray:
+    is_usable: BoolArray = np.isfinite(values)
+    for value in special_values:
+        is_usable &= values != value
+    return is_usable
 
 
 def _learn_spelling(

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cksmote_cli.array_types import BoolArray
+from cksmote_cli.array_types import BoolArray, IntArray
 from cksmote_cli.arrays import byte_lengths, is_text, text_list
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.centres import Centres
@@ -27,8 +27,10 @@ _WILD_SHARE = 0.1
 _FRACTION_BITS = 53
 
 
-def needs_exact_arithmetic(cells: Array, decimal_mark: str, *, needs_all_digits: bool) -> bool:
-    """Return whether floats cannot interpolate a class, of which `cells` are a few numbers.
+def needs_exact_arithmetic(
+    cells: Array, rows: IntArray, decimal_mark: str, *, needs_all_digits: bool
+) -> bool:
+    """Return whether floats cannot interpolate a class, which has numbers in these few `rows`.
 
     `needs_all_digits` says that no number of decimals suits the class as floats.
     """
@@ -36,7 +38,7 @@ def needs_exact_arithmetic(cells: Array, decimal_mark: str, *, needs_all_digits:
         return False
     if needs_all_digits and not is_text(cells.type):
         return True
-    text = cells.cast(pa.string())
+    text = cells.take(rows).cast(pa.string())
     if byte_lengths(text.drop_null()).max(initial=0) <= SAFE_DIGITS:
         return False
     bare = bare_numbers(text, decimal_mark if is_text(cells.type) else ".").drop_null()

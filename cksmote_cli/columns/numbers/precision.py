@@ -1,6 +1,7 @@
 """Choose how many decimals the new values of a class get."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ _MAX_DECIMALS = 18
 _POWERS = 10.0 ** np.arange(_MAX_DECIMALS + 1)[:, None]
 # Stands for the decimals of a value that needs every digit of its float.
 _ALL_DIGITS = 99
+_DIGITS_SAVED = _ALL_DIGITS - np.arange(_MAX_DECIMALS + 1, dtype=np.uint8)[:, None]
 # Precision is judged on this many values. They are the same ones whatever the run's seed.
 _PROBE_VALUES = 500
 _PROBE_SEED = 0
@@ -50,12 +52,13 @@ class Precision:
     def of(cls, values: FloatArray, float_type: np.dtype[Any]) -> "Precision":
         """Find the precision of finite `values`, whose column has the float type `float_type`."""
         values = values[probe_rows(len(values))]
-        decimals = _without_wild_values(needed_decimals(values, float_type))
         if not len(values):
             return cls(0, 0, _MAX_DECIMALS)
-        n_too_large = (np.abs(values) >= _max_units(float_type) / _POWERS).sum(axis=1)
-        has_room = [_are_few(count, len(values), _COMPUTED_SHARE) for count in n_too_large.tolist()]
-        max_decimals = sum(has_room) - 1
+        decimals = _without_wild_values(needed_decimals(values, float_type))
+        rank = len(values) - 1 - _few_of(len(values), _COMPUTED_SHARE)
+        largest_ordinary = np.partition(np.abs(values), rank)[rank]
+        has_room = largest_ordinary < _max_units(float_type) / _POWERS
+        max_decimals = int(np.count_nonzero(has_room)) - 1
         return cls(decimals if decimals <= max_decimals else None, len(values), max_decimals)
 
 
@@ -76,6 +79,7 @@ def class_decimals(own: Precision, column: Precision) -> int | None:
     return max(own.decimals, min(column.decimals, own.max_decimals))
 
 
+@lru_cache  # most columns ask for the same rows
 def probe_rows(n_rows: int) -> IntArray:
     """Return a few row numbers. They are random, since a stride could fall in with a pattern."""
     if n_rows <= _PROBE_VALUES:
@@ -88,9 +92,11 @@ def needed_decimals(values: FloatArray, float_type: np.dtype[Any]) -> IntArray:
     noise = _DOUBLE_NOISE if float_type == np.float64 else 0
     with np.errstate(all="ignore"):
         units = np.rint(values * _POWERS)
-        is_close = np.abs((units / _POWERS).astype(float_type) - values) <= noise * np.abs(values)
-    gives_back = is_close & (np.abs(units) < _max_units(float_type))
-    return np.where(gives_back.any(axis=0), gives_back.argmax(axis=0), _ALL_DIGITS)
+        errors = (units / _POWERS).astype(float_type, copy=False) - values
+        gives_back = np.abs(errors, out=errors) <= noise * np.abs(values)
+    gives_back &= np.abs(units, out=units) < _max_units(float_type)
+    # A maximum over the first axis takes a tenth of the time of `argmax`.
+    return np.asarray(_ALL_DIGITS - (gives_back * _DIGITS_SAVED).max(axis=0))
 
 
 def fits_decimals(values: FloatArray, decimals: int, float_type: np.dtype[Any]) -> BoolArray:
@@ -111,14 +117,14 @@ def _without_wild_values(needed: IntArray) -> int:
     occurring = np.flatnonzero(counts).tolist() or [0]
     highest: int = occurring[-1]
     for fewer, more in zip(occurring[-2::-1], occurring[::-1], strict=False):
-        n_above = int(counts[more : highest + 1].sum())
-        if any(
-            more - fewer >= extra and _are_few(n_above, len(needed), share)
-            for extra, share in _WILD
-        ):
-            highest = fewer
+        for extra, share in _WILD:
+            if more - fewer >= extra and counts[more : highest + 1].sum() <= _few_of(
+                len(needed), share
+            ):
+                highest = fewer
     return highest
 
 
-def _are_few(n_odd: int, n_values: int, share: float) -> bool:
-    return n_odd <= share * n_values or (n_odd == 1 and n_values > _MIN_ORDINARY_VALUES)
+def _few_of(n_values: int, share: float) -> int:
+    """Return how many of these values may be odd ones."""
+    return max(int(share * n_values), 1 if n_values > _MIN_ORDINARY_VALUES else 0)
