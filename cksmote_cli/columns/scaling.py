@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.columns.numbers.precision import probe_rows
 
 # A column's body reaches this many typical deviations from its median. In a normal column that is
 # two standard deviations.
@@ -13,6 +14,10 @@ BODY_DEVIATIONS = 3
 # A tail is long if compressing it takes away more than this share of the column's variance. It
 # would take little from a normal column, and most from a log-normal one.
 LONG_TAIL_VARIANCE = 0.5
+# With this many values, a body is first estimated from a few. If compressing beyond it keeps over
+# this share of the variance, the tail is short.
+_MIN_VALUES_TO_ESTIMATE = 2000
+_SURELY_SHORT_TAIL_VARIANCE = 0.9
 # A missing cell lies this far from a cell with the mean value. At 2, a group of rows that lack a
 # cell can still be taken for mislabelled average rows, and passed over.
 MISSING_DISTANCE = 3.0
@@ -122,19 +127,36 @@ class Scaling:
 
 def _find_long_tail(values: FloatArray) -> tuple[float, float, LongTail] | None:
     """Return the middle and the half-width of the body, and the tail, if the column has one."""
+    if len(values) >= _MIN_VALUES_TO_ESTIMATE:
+        # Medians take most of the time, and rough ones show that most columns have no long tail.
+        rough_body = _find_body(values[probe_rows(len(values))])
+        if rough_body and _compress_around(values, *rough_body)[1] > _SURELY_SHORT_TAIL_VARIANCE:
+            return None
+    if not (body := _find_body(values)):
+        return None
+    compressed, kept_variance = _compress_around(values, *body)
+    if kept_variance >= 1 - LONG_TAIL_VARIANCE:
+        return None
+    return *body, LongTail(float(compressed.mean()), float(compressed.std()))
+
+
+def _find_body(values: FloatArray) -> tuple[float, float] | None:
+    """Return the middle and the half-width of the body, unless the values are all the same."""
     median = _middle_value(values)
     deviations = np.abs(values - median)
     # Cells at the median do not count, or a column that is mostly 0 would have no body.
     deviations = deviations[deviations > 0]
-    if not len(deviations):
-        return None
-    half_width = BODY_DEVIATIONS * _middle_value(deviations)
+    return (median, BODY_DEVIATIONS * _middle_value(deviations)) if len(deviations) else None
+
+
+def _compress_around(
+    values: FloatArray, middle: float, half_width: float
+) -> tuple[FloatArray, float]:
+    """Return the compressed values, and the share of the variance that they keep."""
     with np.errstate(over="ignore"):
-        relative = ((values - median) / half_width).clip(-_FARTHEST_SINGLE, _FARTHEST_SINGLE)
+        relative = ((values - middle) / half_width).clip(-_FARTHEST_SINGLE, _FARTHEST_SINGLE)
     compressed = _compress(relative)
-    if compressed.var() >= (1 - LONG_TAIL_VARIANCE) * relative.var():
-        return None
-    return median, half_width, LongTail(float(compressed.mean()), float(compressed.std()))
+    return compressed, float(compressed.var() / relative.var())
 
 
 def _middle_value(values: FloatArray) -> float:

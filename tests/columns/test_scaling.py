@@ -70,3 +70,11 @@ def test_centres_skip_missing_cells(use_medians, expected):
     found, has_centre = centres.of_integers(integers, ~np.isnan(values))
     assert has_centre.tolist() == [True, False, False, True]
     assert (found[has_centre] - 10**30).tolist() == expected
+
+
+def test_a_rough_median_passes_over_no_long_tail(rng, monkeypatch):
+    numbers = rng.lognormal(0, np.linspace(0.05, 1.2, 40)[:, None], (40, 3000))
+    long_tails = Scaling.fit(numbers, DEFAULT.scaling).long_tails
+    monkeypatch.setattr("cksmote_cli.columns.scaling._MIN_VALUES_TO_ESTIMATE", np.inf)
+    assert long_tails == Scaling.fit(numbers, DEFAULT.scaling).long_tails
+    assert 10 < len(long_tails) < 30

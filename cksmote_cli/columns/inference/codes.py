@@ -25,8 +25,8 @@ def holds_codes(column: Evidence) -> bool:
     has_code_name, name = names.named_like_code(column.name), column.name.casefold()
     if has_code_name and name.endswith("code"):
         return True
-    values_repeat = column.n_values * _MIN_ROWS_PER_CODE <= column.n_filled
-    if values_repeat and names.named_like_classification(column.name):
+    has_classification_name = names.named_like_classification(column.name)
+    if has_classification_name and column.n_values * _MIN_ROWS_PER_CODE <= column.n_filled:
         return True
     if has_lettered_codes(column):
         return True

@@ -129,6 +129,12 @@ class Evidence:
             return len(values)
         return len({level_key(spelling) for spelling in spellings(values)} - {""})
 
+    def has_more_values_than(self, limit: int) -> bool:
+        """Compare `n_values` with a small limit. The first cells mostly spare it a sort."""
+        if self.notation and len(set(self.numbers[: 2 * (limit + 1)].tolist())) > limit:
+            return True
+        return self.n_values > limit
+
     @property
     def is_distinct(self) -> bool:
         return self.n_values >= _NEARLY_ALL * self.n_filled

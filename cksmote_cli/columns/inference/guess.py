@@ -88,9 +88,9 @@ def _weights(column: Evidence) -> Guess | None:
 
 def _lookalike_codes(column: Evidence) -> Guess | None:
     """Test for cells such as 250.1 and 250.10 that are different codes, not one number."""
-    if not column.notation or names.named_like_id(column.name):
+    if not (column.is_text and column.notation) or names.named_like_id(column.name):
         return None
-    has_few_values = column.n_values <= min(_FEW_CODES, column.n_filled // 2)
+    has_few_values = not column.has_more_values_than(min(_FEW_CODES, column.n_filled // 2))
     could_be_codes = has_few_values or names.named_like_code_system(column.name)
     if could_be_codes and column.has_two_spellings_of_a_number:
         return _by_number_of_levels(column)
@@ -98,9 +98,9 @@ def _lookalike_codes(column: Evidence) -> Guess | None:
 
 
 def _constant(column: Evidence) -> Guess | None:
-    if column.n_values == 0:
-        return Role.CARRY, "empty"
-    return (Role.CARRY, "constant") if column.n_values == 1 else None
+    if column.has_more_values_than(1):
+        return None
+    return Role.CARRY, "constant" if column.n_values else "empty"
 
 
 def _written_date(column: Evidence) -> Guess | None:
@@ -135,7 +135,7 @@ def _running_count(column: Evidence) -> Guess | None:
 
 
 def _two_values(column: Evidence) -> Guess | None:
-    return (Role.CATEGORY, "two values") if column.n_values == 2 else None
+    return None if column.has_more_values_than(2) else (Role.CATEGORY, "two values")
 
 
 def _numbers(column: Evidence) -> Guess | None:
