@@ -11,7 +11,7 @@ from cksmote_cli.rules.formula import MAX_DIVISOR, Formula, Product, Sum
 from cksmote_cli.rules.known_values import KnownValues
 from cksmote_cli.rules.linear_relations import dependent_sets, robust_fit
 from cksmote_cli.rules.rows import Sample, Variable
-from cksmote_cli.rules.rule import Rule, is_more_than_chance
+from cksmote_cli.rules.rule import MAX_DIRTY_SHARE, Rule, is_more_than_chance
 from cksmote_cli.rules.special_values import special_values_of
 from cksmote_cli.rules.step import step_of
 
@@ -34,6 +34,8 @@ COEFFICIENT_TOLERANCES = (3e-2, 2e-3, 1e-4, 1e-6, 1e-9)
 MAX_DIGITS = 12
 # A term that is nearly always 0 shows in this many rows at least.
 MIN_RARE_TERM_ROWS = 3
+# A formula is first tried on this many times the rows that may break it.
+SCREENING_MULTIPLE = 4
 
 
 def find_formulas(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
@@ -221,6 +223,14 @@ def _with_rare_terms(formula: Formula, sample: Sample) -> Formula:
 
 def _is_obeyed(formula: Formula, values: Values) -> bool:
     n_rows = len(values[formula.target])
+    # Most candidates are wrong in nearly every row, which their first rows show.
+    n_allowed = int(MAX_DIRTY_SHARE * n_rows)
+    first_rows = {
+        variable: cells[: SCREENING_MULTIPLE * (n_allowed + 1)]
+        for variable, cells in values.items()
+    }
+    if _count_violations(formula, first_rows) > n_allowed:
+        return False
     shuffled = {**values, formula.target: np.roll(values[formula.target], 1)}
     n_chance_violations = _count_violations(formula, shuffled)
     if formula.terms_are_rounded and n_chance_violations < MIN_CHANCE_FAILURE * n_rows:

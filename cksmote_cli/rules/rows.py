@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
+from cksmote_cli.columns.new_cells.fingerprints import column_multiplier
 
 # A double holds every whole number up to about here.
 MAX_EXACT_UNITS = 1e15
@@ -15,6 +16,8 @@ MAX_EXACT_UNITS = 1e15
 MIN_DISTINCT_ROWS = 100
 # The search shuffles the sample with a fixed seed, so the same rows always give the same rules.
 _SHUFFLE_SEED = 0
+# This many columns tell most rows apart.
+_MAX_HASHED_COLUMNS = 32
 
 
 @dataclass(frozen=True)
@@ -80,17 +83,17 @@ class ValueCounts:
     def of(cls, cells: FloatArray) -> "ValueCounts":
         return cls(*np.unique(cells[~np.isnan(cells)], return_counts=True))
 
-    @property
+    @cached_property
     def n_cells(self) -> int:
         return int(self.counts.sum())
 
-    @property
+    @cached_property
     def singleton_share(self) -> float:
         """The share of cells whose value occurs once.
 
         It is the Good-Turing estimate of the chance that one more row would bring a new value.
         """
-        return int((self.counts == 1).sum()) / max(self.n_cells, 1)
+        return int(np.count_nonzero(self.counts == 1)) / max(self.n_cells, 1)
 
 
 class Sample:
@@ -129,12 +132,22 @@ class Sample:
     def _distinct_rows(self, n_rows: int, features: list[Factor]) -> IntArray:
         columns = [self.with_copies.values[variable] for variable in self.interpolated]
         columns += [self.with_copies.levels[factor].astype(float) for factor in features]
-        if not columns:
+        if not columns or _surely_differ(columns[:_MAX_HASHED_COLUMNS]):
             return np.arange(n_rows)
         cells = np.column_stack(columns)
         whole_rows = cells.view(np.dtype((np.void, cells.strides[0]))).ravel()
         _, first_rows = np.unique(whole_rows, return_index=True)
         return np.sort(first_rows) if len(first_rows) >= MIN_DISTINCT_ROWS else np.arange(n_rows)
+
+
+def _surely_differ(columns: list[FloatArray]) -> bool:
+    """Whether no two rows have the same hash, which is far quicker to sort than whole rows."""
+    hashes = np.zeros(len(columns[0]), np.int64)
+    for index, column in enumerate(columns):
+        bits = column.astype(np.float64, copy=False).view(np.int64)
+        hashes += (bits ^ (bits >> 32)) * column_multiplier(index)
+    hashes.sort()
+    return bool((hashes[1:] != hashes[:-1]).all())
 
 
 def same_values(first: FloatArray, second: FloatArray) -> BoolArray:
