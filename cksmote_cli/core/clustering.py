@@ -1,10 +1,9 @@
 """Step 1: k-means, and the clusters that it leaves."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.vq import kmeans2
+from scipy.cluster.vq import ClusterError, kmeans2, vq
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.core.distances import nearest_target, paired_distances
@@ -42,14 +41,26 @@ def kmeans(points: FloatArray, initial_centres: FloatArray, *, quick: bool = Fal
     number of threads. It has no test for convergence, so it runs one round at a time.
     """
     points, centres = np.ascontiguousarray(points), initial_centres
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "One of the clusters is empty")
-        for _ in range(QUICK_ROUNDS if quick else MAX_ROUNDS):
-            previous = centres
-            centres, cluster = kmeans2(points, previous, iter=1, minit="matrix", check_finite=False)
-            if np.array_equal(centres, previous):
-                break
+    for _ in range(QUICK_ROUNDS if quick else MAX_ROUNDS):
+        previous = centres
+        centres, cluster = _one_round(points, previous)
+        if np.array_equal(centres, previous):
+            break
     return np.asarray(centres[np.unique(cluster)])
+
+
+def _one_round(points: FloatArray, centres: FloatArray) -> tuple[FloatArray, IntArray]:
+    """Return the moved centres and each row's cluster. A centre with no row stays where it is.
+
+    SciPy would warn of such a centre, and a warning cannot be silenced on one thread alone.
+    """
+    try:
+        return kmeans2(points, centres, iter=1, minit="matrix", missing="raise", check_finite=False)
+    except ClusterError:
+        used = np.unique(vq(points, centres, check_finite=False)[0])
+        moved = centres.copy()
+        moved[used], cluster = _one_round(points, centres[used])
+        return moved, used[cluster]
 
 
 def kmeans_plusplus(points: FloatArray, n_clusters: int, rng: np.random.Generator) -> FloatArray:

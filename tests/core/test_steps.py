@@ -205,3 +205,10 @@ def test_seed_rows_take_turns_and_a_range_does_not_change_a_row():
     assert (sorted(uses[[0, 2, 4]]), uses[1], *uses[[3, 5]]) == ([2, 2, 3], 0, 2, 2)
     assert (part.gap == whole.gap[5:9]).all()
     assert (part.seed_row == whole.seed_row[5:9]).all()
+
+
+def test_kmeans_touches_no_warning_filter_since_classes_are_clustered_on_threads(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr("warnings.catch_warnings")
+        centres = kmeans(np.array([[0.0], [2], [12]]), np.array([[3.0], [99], [9]]))
+    assert centres.tolist() == [[1], [12]]
