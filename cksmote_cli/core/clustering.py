@@ -6,12 +6,14 @@ import numpy as np
 from scipy.cluster.vq import ClusterError, kmeans2, vq
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
-from cksmote_cli.core.distances import nearest_target, paired_distances
+from cksmote_cli.core.distances import nearest_target, paired_distances, squared_norms
 
 # The clusters only have to be compact. More rounds move the centres without changing the scores.
 QUICK_ROUNDS = 10
 # K-means converges long before this, unless rounding error passes a row back and forth for ever.
 MAX_ROUNDS = 1000
+# A difference below this share of its terms has lost digits, and is computed cell by cell instead.
+_CANCELLED_SHARE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +72,24 @@ def kmeans_plusplus(points: FloatArray, n_clusters: int, rng: np.random.Generato
     version is quadratic in `n_clusters` and fails on repeated rows.
     """
     drawn = [int(rng.integers(len(points)))]
-    distance_to_drawn = np.full(len(points), np.inf)
+    norms = squared_norms(points)
+    to_drawn = np.full(len(points), np.inf)
     while len(drawn) < n_clusters:
-        distance_to_last = paired_distances(points, points[drawn[-1]])
-        distance_to_drawn = np.minimum(distance_to_drawn, distance_to_last)
-        cumulative = np.cumsum(distance_to_drawn**2)
+        np.minimum(to_drawn, _squared_distances(points, norms, drawn[-1]), out=to_drawn)
+        cumulative = np.cumsum(to_drawn)
         if cumulative[-1] == 0:  # every distinct row has been drawn
             break
         drawn.append(int(np.searchsorted(cumulative, rng.random() * cumulative[-1], side="right")))
     return points[drawn]
+
+
+def _squared_distances(points: FloatArray, norms: FloatArray, row: int) -> FloatArray:
+    """Return each point's squared distance from one row, given their squared `norms`."""
+    sizes = norms + norms[row]
+    squared: FloatArray = sizes - 2 * (points @ points[row])
+    close = np.flatnonzero(squared <= _CANCELLED_SHARE * sizes)
+    squared[close] = squared_norms(points[close] - points[row])
+    return squared
 
 
 def rows_by_cluster(cluster: IntArray, n_clusters: int) -> list[IntArray]:
