@@ -47,8 +47,8 @@ def find_days_in_months(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
     names = {as_phrase(factor.name): factor.name for factor in sample.factors}
     names |= {phrase: variable.name for phrase, variable in variables.items()}
     rules: list[Rule] = []
-    for day in sample.interpolated:
-        phrase, values = as_phrase(day.name), sample.value_counts[day].values
+    for day, column in sample.value_counts.items():
+        phrase, values = as_phrase(day.name), column.values
         month, year = _DAY.sub("month", phrase), _DAY.sub("year", phrase)
         if month == phrase or month not in names or day.decimals != 0 or not len(values):
             continue

@@ -90,7 +90,8 @@ def find_fixed_by_number(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
 
 def find_fixed_by_several_keys(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
     """Find the discrete numbers that a few keys fix together, adding the best key each time."""
-    variables = [v for v in _unexplained(sample, found) if is_discrete(sample.value_counts[v])]
+    discrete = {each for each, column in sample.value_counts.items() if is_discrete(column)}
+    variables = [each for each in _unexplained(sample, found) if each in discrete]
     candidates = keys.factor_keys(sample) + keys.value_keys(sample, MAX_COMBINED_LEVELS)
     groups = {key: key.groups(sample.rows)[:COMBINATION_ROWS] for key in candidates}
     candidates = [key for key in candidates if groups[key].max() <= MAX_COMBINED_LEVELS]

@@ -103,9 +103,9 @@ def value_keys(sample: Sample, max_values: float = np.inf) -> list[Key]:
 
 def state_keys(sample: Sample, found: Sequence[Rule]) -> list[Key]:
     keys: list[Key] = []
-    for variable, column in sample.value_counts.items():
+    for variable in sample.interpolated:
         special_values = special_values_of(found, variable)
-        has_missing = column.n_cells < sample.n_rows
+        has_missing = bool(np.isnan(sample.rows.values[variable]).any())
         if special_values or has_missing:
             keys.append(StateKey(variable, special_values, has_missing))
     return keys

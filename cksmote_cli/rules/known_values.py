@@ -79,8 +79,7 @@ def is_discrete(column: ValueCounts) -> bool:
 
 def find_known_values(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
     rules: list[Rule] = []
-    for variable in sample.interpolated:
-        column = sample.value_counts[variable]
+    for variable, column in sample.value_counts.items():
         if column.n_cells < MIN_CELLS or column.singleton_share >= MAX_SINGLETON_SHARE_WITH_SPIKES:
             continue
         # A column that is nearly always 0 has few singletons, whatever its other values are.

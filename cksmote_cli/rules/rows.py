@@ -18,6 +18,11 @@ MIN_DISTINCT_ROWS = 100
 _SHUFFLE_SEED = 0
 # This many columns tell most rows apart.
 _MAX_HASHED_COLUMNS = 32
+# Among this many times the square root of the rows, over twenty cells repeat another if most cells
+# of the column do. In a continuous column, at most this many are repeats or missing.
+_PROBE_ROWS_PER_SQRT = 8
+_MAX_PROBE_REPEATS = 2
+_MIN_ROWS_TO_PROBE = 2000
 
 
 @dataclass(frozen=True)
@@ -122,8 +127,27 @@ class Sample:
 
     @cached_property
     def value_counts(self) -> dict[Variable, ValueCounts]:
-        """The counts among the distinct rows, for each interpolated variable."""
-        return {each: ValueCounts.of(self.rows.values[each]) for each in self.interpolated}
+        """The counts among the distinct rows, for each interpolated variable not `continuous`."""
+        counted = [each for each in self.interpolated if each not in self.continuous]
+        return {each: ValueCounts.of(self.rows.values[each]) for each in counted}
+
+    @cached_property
+    def continuous(self) -> dict[Variable, ValueCounts]:
+        """The variables whose first rows hardly repeat a value, with the counts of those rows.
+
+        They can be no keys and have no known or dominant values, so they are spared a sort.
+        """
+        if self.n_rows < _MIN_ROWS_TO_PROBE:
+            return {}
+        n_rows = int(_PROBE_ROWS_PER_SQRT * self.n_rows**0.5)
+        probes = {
+            each: ValueCounts.of(self.rows.values[each][:n_rows]) for each in self.interpolated
+        }
+        return {
+            variable: probe
+            for variable, probe in probes.items()
+            if len(probe.values) >= n_rows - _MAX_PROBE_REPEATS
+        }
 
     def matrix(self, variables: list[Variable], max_rows: int) -> FloatArray:
         """Return the (variables, n) values of the first `max_rows` rows."""

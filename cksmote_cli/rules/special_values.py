@@ -70,10 +70,15 @@ def find_special_values(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
         # Copies count here, as rows that are special throughout are copies of each other.
         cells = sample.with_copies.values[variable]
         copies_per_row = len(cells) / sample.n_rows
-        column = ValueCounts.of(cells) if copies_per_row > 1 else sample.value_counts[variable]
-        min_end_count = max(MIN_CELLS * copies_per_row, MIN_END_SHARE * column.n_cells)
+        if copies_per_row == 1 and variable in sample.continuous:
+            column, dominant = _ends(cells, sample.continuous[variable]), cells[:0]
+        else:
+            column = ValueCounts.of(cells) if copies_per_row > 1 else sample.value_counts[variable]
+            dominant = _dominant(column)
+        n_cells = int(np.count_nonzero(~np.isnan(cells)))
+        min_end_count = max(MIN_CELLS * copies_per_row, MIN_END_SHARE * n_cells)
         values = {
-            *_dominant(column),
+            *dominant,
             *_dominant(ValueCounts.of(cells[sample.small_class_rows])),
             *_at_the_start(column, min_end_count),
             *_at_the_start(ValueCounts(column.values[::-1], column.counts[::-1]), min_end_count),
@@ -81,6 +86,13 @@ def find_special_values(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
         if values:
             rules.append(SpecialValues(variable, tuple(sorted(map(float, values)))))
     return rules
+
+
+def _ends(cells: FloatArray, probe: ValueCounts) -> ValueCounts:
+    """Count only the lowest and highest values. `probe` has the counts of some of the cells."""
+    n_needed = MAX_VALUES + NEIGHBOR_VALUES
+    is_at_an_end = (cells <= probe.values[n_needed]) | (cells >= probe.values[-1 - n_needed])
+    return ValueCounts.of(cells[is_at_an_end])
 
 
 def _dominant(column: ValueCounts) -> FloatArray:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.array_types import BoolArray, FloatArray
-from cksmote_cli.rules.rows import MAX_EXACT_UNITS, Rows, Sample, Variable, same_values
+from cksmote_cli.rules.rows import MAX_EXACT_UNITS, Rows, Sample, ValueCounts, Variable, same_values
 from cksmote_cli.rules.rule import MAX_DIRTY_SHARE, Rule, format_number
 from cksmote_cli.rules.special_values import special_values_of
 
@@ -67,7 +67,12 @@ def find_steps(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
     for variable in sample.interpolated:
         if variable.decimals is None:
             continue
-        column = sample.value_counts[variable]
+        probe = sample.continuous.get(variable)
+        if probe and not _candidate_steps(variable.in_units(probe.values)):
+            continue
+        column = (
+            ValueCounts.of(sample.rows.values[variable]) if probe else sample.value_counts[variable]
+        )
         is_ordinary = column.values != 0  # a multiple of anything
         for value in special_values_of(found, variable):
             is_ordinary &= column.values != value

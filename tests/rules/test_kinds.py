@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.rule_tables import found, new_rows
+from tests.rule_tables import found, new_rows, sample_of
 
 N = 1200
 
@@ -170,3 +170,14 @@ def test_unrelated_columns_have_no_rule_between_them(seed, n_rows):
 def test_copies_of_rows_are_no_evidence(rng):
     columns = {"a": rng.normal(size=300).round(3), "b": rng.normal(size=300).round(3)}
     assert found(**{name: np.repeat(cells, 10) for name, cells in columns.items()}) == []
+
+
+def test_a_continuous_column_is_not_counted_and_still_shows_its_step_and_its_codes(rng):
+    x = rng.integers(10**6, 10**9, 4000) * 25
+    x[:5], x[5:10] = -(10**12), 10**12
+    columns = {"x": x, "tier": rng.integers(50, size=4000), "noise": rng.random(4000)}
+    assert [variable.name for variable in sample_of(**columns).continuous] == ["x", "noise"]
+    assert found(**columns) == [
+        "x is -1e+12 or 1e+12 only where the parent's is",
+        "x is a multiple of 25",
+    ]
