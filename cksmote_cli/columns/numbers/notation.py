@@ -68,8 +68,9 @@ class Notation:
     def read(self, cells: Array | ChunkedArray) -> Numbers:
         """Return `cells` as floats, whether they are text or of a number type."""
         if not is_text(cells.type):
-            values = _floats(cells.cast(pa.float64(), safe=False))
-            return Numbers(self._usable(values))
+            if cells.type != pa.float64():  # even a cast that changes nothing takes a while
+                cells = cells.cast(pa.float64(), safe=False)
+            return Numbers(self._usable(_floats(cells)))
         if self.is_plain:
             pointed = cells
             if self.decimal != ".":
