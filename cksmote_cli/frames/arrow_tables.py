@@ -24,6 +24,12 @@ class ArrowTable:
         self._given = given
         self._is_column = isinstance(given, pa.Array | pa.ChunkedArray)
         table = pa.table([given], names=["0"]) if self._is_column else pa.table(given)
+        for field in table.schema:
+            if pa.types.is_run_end_encoded(field.type):  # Arrow cannot take rows from these
+                raise DataError(
+                    f"Column {quoted(field.name)} is run-end encoded. "
+                    "Decode it with pyarrow.compute.run_end_decode."
+                )
         self._schema = table.schema
         self._table = table.cast(workable(table.schema))
 
@@ -76,7 +82,11 @@ class NarwhalsFrame(ArrowTable):
         return self._frame.shape[:1] if self._is_series else self._frame.shape
 
     def resampled(self, resampling: Resampling) -> Any:
-        frame = nw.from_arrow(super().resampled(resampling), backend=self._frame.implementation)
+        # One batch at a time, since polars would copy a table that has several.
+        frame = nw.concat(
+            nw.from_arrow(pa.table(batch), backend=self._frame.implementation)
+            for batch in super().resampled(resampling).to_batches()
+        )
         if self._is_series:
             return frame[:, 0].alias(self._frame.columns[0]).to_native()
         return frame.to_native()

@@ -38,7 +38,7 @@ class Inputs:
             raise DataError("Resampling requires y to be passed, but the target y is None.")
         features, target = _container(X, "X"), _container(y, "y")
         _check_shapes(features.shape, target.shape)
-        codes, labels = pd.factorize(target.labels() if len(target.names) == 1 else _hot(target))
+        codes, labels = _factorize(target)
         names = unique_names([str(label) for label in labels])
         own_labels = labels.tolist() if labels.dtype.kind in "biufU" else list(labels)
         return cls(features, target, codes, dict(zip(own_labels, names, strict=True)))
@@ -92,6 +92,16 @@ def _check_shapes(X: tuple[int, ...], y: tuple[int, ...]) -> None:
         raise DataError(f"y must have one column, not the shape {y}.")
     if X[0] != y[0]:
         raise DataError(f"X has {X[0]:,} rows and y has {y[0]:,}.")
+
+
+def _factorize(target: Container) -> tuple[IntArray, Any]:
+    """Return each row's index among the distinct labels, and those labels."""
+    if len(target.names) > 1:
+        return pd.factorize(_hot(target))
+    try:
+        return pd.factorize(target.labels())
+    except (TypeError, pa.ArrowNotImplementedError):
+        raise DataError("y must have one class for each row, not a list or a dict.") from None
 
 
 def _hot(target: Container) -> IntArray:

@@ -21,7 +21,7 @@ class NumpyArray:
     """A `Container`. A masked cell is a missing one."""
 
     def __init__(self, given: Any) -> None:
-        self._given = given
+        self._masked = given if isinstance(given, np.ma.MaskedArray) else None
         self._array = _as_array(given)
         if self._array.dtype.kind == "c":
             raise DataError("Complex data not supported. Give the two parts a column each.")
@@ -37,8 +37,8 @@ class NumpyArray:
     def cells(self) -> list[Array]:
         table = _as_table(self._array)
         columns = list(map(to_arrow, _transposed(table, table.dtype.newbyteorder("="))))
-        if np.ma.is_masked(self._given):
-            masks = _as_table(self._given.mask).T
+        if self._masked is not None:
+            masks = _mask_of(self._masked).T
             return [
                 null_where(column, pa.array(mask))
                 for column, mask in zip(columns, masks, strict=True)
@@ -47,21 +47,21 @@ class NumpyArray:
 
     def labels(self) -> Any:
         labels = _as_table(self._array)[:, 0]
-        if np.ma.is_masked(self._given):
-            return np.where(_as_table(self._given.mask)[:, 0], np.array(None), labels)
+        if self._masked is not None:
+            return np.where(_mask_of(self._masked)[:, 0], np.array(None), labels)
         return labels.astype(labels.dtype.newbyteorder("="), copy=False)
 
     def resampled(self, resampling: Resampling) -> Any:
         shape = (len(resampling.sources), *self.shape[1:])
         table = _as_table(self._array)
-        if not np.ma.isMaskedArray(self._given):
+        if self._masked is None:
             return _resampled_table(table, resampling).reshape(shape)
         resampling = replace(resampling, blocks=list(resampling.blocks))  # to be read twice
-        mask = _as_table(np.ma.getmaskarray(self._given))[resampling.sources]
+        mask = _mask_of(self._masked)[resampling.sources]
         for index, new in resampling.new_columns().items():
             mask[resampling.n_kept :, index] &= new.is_null().to_numpy()
         result = _resampled_table(table, resampling).reshape(shape)
-        return np.ma.MaskedArray(result, mask.reshape(shape), fill_value=self._given.fill_value)
+        return np.ma.MaskedArray(result, mask.reshape(shape), fill_value=self._masked.fill_value)
 
 
 def _resampled_table(table: NDArray[Any], resampling: Resampling) -> NDArray[Any]:
@@ -114,6 +114,10 @@ def _as_array(given: Any) -> NDArray[Any]:
 
 def _as_table(array: NDArray[Any]) -> NDArray[Any]:
     return array[:, np.newaxis] if array.ndim == 1 else array
+
+
+def _mask_of(masked: "np.ma.MaskedArray[Any, Any]") -> NDArray[Any]:
+    return _as_table(np.ma.getmaskarray(masked))
 
 
 def _transposed(table: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:

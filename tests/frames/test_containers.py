@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from cksmote_cli import KMeansSMOTE
@@ -119,6 +120,7 @@ def test_a_stream_of_arrow_batches_comes_back_as_a_table():
         (pl.from_pandas(X).cast({"age": pl.Int128}), "'age' has the type Int128"),
         (pl.DataFrame({"o": pl.Series([object()] * 200, dtype=pl.Object)}), "the type Object"),
         (pl.Series(range(200)), "two dimensions"),
+        (pa.table({"runs": pc.run_end_encode(pa.array(IS_RARE))}), "'runs' is run-end encoded"),
         (NUMBERS * 1j, "Complex data"),
     ],
 )
@@ -144,7 +146,7 @@ def test_a_row_with_a_masked_label_passes_through():
     assert (np.bincount(new_y.compressed()).tolist(), new_y.mask.sum()) == ([120, 120], 30)
 
 
-@pytest.mark.parametrize("make", [pl.Series, pa.array])
+@pytest.mark.parametrize("make", [pl.Series, pa.array, pd.array])
 def test_null_and_nan_are_missing_labels(make):
     _, new_y = resample(NUMBERS, make([None, np.nan] * 15 + [0.0] * 120 + [1.0] * 50))
     assert pd.Series(np.asarray(new_y)).value_counts().to_dict() == {0: 120, 1: 120}
@@ -205,3 +207,17 @@ def test_blocks_of_new_rows_are_written_into_an_array_and_let_go(tiny_chunks, mo
     monkeypatch.setattr(NewRows, "build", build)
     resample(NUMBERS, counts={True: 2000}, n_jobs=1)
     assert max(n_alive) <= 3 < len(built)
+
+
+@pytest.mark.parametrize("make", [pd.Series, pl.Series])
+def test_lists_are_no_labels(make):
+    with pytest.raises(ValueError, match="one class for each row"):
+        resample(NUMBERS, make([[1], [2]] * 100))
+
+
+def test_polars_takes_the_blocks_of_new_rows_without_joining_them(tiny_chunks):
+    given = pl.DataFrame(NUMBERS)
+    tiny_chunks(1000)
+    new_X, _ = resample(given, counts={True: 400})
+    assert new_X.n_chunks() > 2
+    assert new_X.head(200).equals(given)
