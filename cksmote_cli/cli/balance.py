@@ -17,7 +17,7 @@ from cksmote_cli.options.scoring import TuneOptions
 from cksmote_cli.options.value_types import AUTO
 from cksmote_cli.pipeline.write.destinations import Destinations
 from cksmote_cli.pipeline.write.disk_space import check_disk_space
-from cksmote_cli.pipeline.write.tables import write_tables
+from cksmote_cli.pipeline.write.tables import new_rows_in_input_types, write_tables
 from cksmote_cli.report.build import balance_report, with_repeats
 
 
@@ -40,12 +40,14 @@ def run_balance(
             plan = api.plan_new_rows(prepared, options)
             grouping, tuned_flags = prepared.grouping, None
         check_disk_space(plan, destinations)
+        new_rows = new_rows_in_input_types(plan, destinations)
         report = balance_report(
             plan,
             output_name=destinations.main_name,
             grouping=grouping,
             tuned_flags=tuned_flags,
             in_full=files.need_full_report,
+            new_rows=new_rows,
         )
 
         # Both checks come before a pipe gets any row.
@@ -60,7 +62,7 @@ def run_balance(
             )
 
         files.plot_new_rows([plan], report)
-        report = with_repeats(report, write_tables(plan, destinations))
+        report = with_repeats(report, write_tables(plan, destinations, new_rows))
         run = run_record(options.command, request, dataset.table, report.table.label)
         files.write_report(replace(report, run=run))
         job.commit()

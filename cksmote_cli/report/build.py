@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cksmote_cli.columns.cell_counts import CellCounts
+from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import PreparedTable, SamplingPlan
 from cksmote_cli.pipeline.split.groups import Grouping
 from cksmote_cli.report import build_classes
@@ -20,14 +21,16 @@ def balance_report(
     grouping: Grouping,
     tuned_flags: str | None,
     in_full: bool,
+    new_rows: NewRows | None = None,
 ) -> BalanceReport:
     """Return the report of a plan, before its rows are written.
 
     Short of `in_full`, it has every warning, but only the details that a terminal shows.
+    `new_rows` spares setting up a second maker of new rows, if the caller has one.
     """
     prepared, cell_counts = plan.prepared, plan.assignment.cell_counts
     table, cut = prepared.dataset.table, prepared.time_cut
-    classes = build_classes.class_reports(plan, in_full=in_full)
+    classes = build_classes.class_reports(plan, in_full=in_full, new_rows=new_rows)
     return BalanceReport(
         table=prepared_table_report(prepared, cell_counts),
         method=plan.options.command,

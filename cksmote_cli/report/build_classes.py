@@ -10,6 +10,7 @@ from cksmote_cli.core.method import Verdict
 from cksmote_cli.core.steps import ClassPlan
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.declaration import given_values
+from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.report import sentences
 from cksmote_cli.report.analysis.findings import (
@@ -23,9 +24,11 @@ from cksmote_cli.report.model import MAX_PASSED_OVER_ROWS, ClassReport, ClusterR
 _SET_BY_PAPER_PRESET = {"threshold", "density_exponent"}
 
 
-def class_reports(plan: SamplingPlan, *, in_full: bool) -> list[ClassReport]:
+def class_reports(
+    plan: SamplingPlan, *, in_full: bool, new_rows: NewRows | None = None
+) -> list[ClassReport]:
     """Return a report of every class. Short of `in_full`, it has what a terminal shows."""
-    prepared, findings = plan.prepared, examine_classes(plan, in_full=in_full)
+    prepared, findings = plan.prepared, examine_classes(plan, in_full=in_full, new_rows=new_rows)
     has_weights = prepared.settings.weight_column is not None
     reports = []
     for class_index, (name, size) in enumerate(prepared.classes.sizes_by_name.items()):

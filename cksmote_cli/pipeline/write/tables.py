@@ -14,8 +14,21 @@ from cksmote_cli.pipeline.write.provenance import provenance_sink, provenance_st
 from cksmote_cli.pipeline.write.stages import write_stages
 
 
-def write_tables(plan: SamplingPlan, destinations: Destinations) -> Counter[int]:
-    """Write every table of the run. Return how many new rows repeat a real one, by class."""
+def new_rows_in_input_types(plan: SamplingPlan, destinations: Destinations) -> NewRows | None:
+    """Return the maker of the output's new rows, unless text has yet to be given types."""
+    table = plan.prepared.dataset.table
+    if table.untyped and destinations.main.stores_types(table):
+        return None
+    return NewRows.of(plan, plan.assignment.rows.cells)
+
+
+def write_tables(
+    plan: SamplingPlan, destinations: Destinations, new_rows: NewRows | None
+) -> Counter[int]:
+    """Write every table of the run. Return how many new rows repeat a real one, by class.
+
+    `new_rows` is that of `new_rows_in_input_types`, which the report has drawn on already.
+    """
     prepared = plan.prepared
     dataset, executor = prepared.dataset, prepared.dataset.executor
     n_originals = int(prepared.kept_sizes.sum()) + prepared.classes.n_unlabelled
@@ -27,7 +40,7 @@ def write_tables(plan: SamplingPlan, destinations: Destinations) -> Counter[int]
         typed_schema=typed_schema(prepared, destinations.for_input_rows),
     )
     main = output_table(destinations.main, n_rows=n_originals + int(plan.n_new_rows.sum()))
-    new_rows = NewRows.of(plan, main.in_output_types(plan.assignment.rows.cells))
+    new_rows = new_rows or NewRows.of(plan, main.in_output_types(plan.assignment.rows.cells))
 
     if destinations.test:
         test = output_table(destinations.test, n_rows=n_held_out)

@@ -51,7 +51,9 @@ def classes_by_growth(plan: SamplingPlan) -> list[int]:
     return sorted(plan.class_plans, key=lambda class_index: -plan.n_new_rows[class_index])
 
 
-def examine_classes(plan: SamplingPlan, *, in_full: bool) -> dict[int, ClassFindings]:
+def examine_classes(
+    plan: SamplingPlan, *, in_full: bool, new_rows: NewRows | None
+) -> dict[int, ClassFindings]:
     """Return findings by class: `in_full`, or those that a terminal and the warnings need."""
     prepared, profile = plan.prepared, plan.prepared.profile
     identifying = identifying_columns(
@@ -63,7 +65,7 @@ def examine_classes(plan: SamplingPlan, *, in_full: bool) -> dict[int, ClassFind
         return {}
     n_compared = min(len(plan.class_plans), ALWAYS_COMPARED_CLASSES)
     n_rows = min(max(SAMPLE_CELLS // (len(columns) * n_compared), MIN_SAMPLE_ROWS), MAX_SAMPLE_ROWS)
-    examiner = _Examiner(plan, sampled_new_rows(plan), columns, n_rows, in_full)
+    examiner = _Examiner(plan, new_rows or sampled_new_rows(plan), columns, n_rows, in_full)
     findings = plan.prepared.dataset.executor.map_here(examiner.examine, classes)
     return dict(zip(classes, findings, strict=True))
 
