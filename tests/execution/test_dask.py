@@ -135,6 +135,15 @@ def test_workers_find_the_same_copies_and_subjects(cksmote, tiny_chunks, on_clus
     assert report["kept_together"]["copies"] > 0
 
 
+def test_workers_cut_thin_weigh_and_drop_alike(cksmote, tiny_chunks, on_cluster):
+    command = ["ck-smote", save(mixed(600)), "-l", "churn", "--shrink", 0.4, "--drop", "plan"]
+    command += ["--weight-column", "w", "--time", "joined"]
+    command += ["--test-size", 0.2, "--test-output", "test.csv"]
+    on_threads = cksmote.ok(*command).out, read("test.csv")
+    tiny_chunks(8000)
+    assert (cksmote.ok(*command, *on_cluster).out, read("test.csv")) == on_threads
+
+
 def test_a_worker_killed_mid_run_changes_no_byte(cksmote, client, on_cluster):
     class DiesOnce(WorkerPlugin):
         """Ends its process when a task finishes after the first part has been started."""
