@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import product
 from typing import Any, ClassVar, Literal
 
 from cksmote_cli.errors import UsageError
@@ -61,17 +60,8 @@ class KMeansOptions(MethodOptions):
 
     @staticmethod
     def tuning_grid(chosen: Mapping[str, float]) -> list[dict[str, Any]]:
-        cluster_multiples, threshold_multiples = (0.5, 1, 3), (0.25, 1, 3)
-        grid: list[dict[str, Any]] = [
-            {
-                "clusters": max(round(cluster_multiple * chosen["clusters"]), 1),
-                "threshold": rounded_setting(threshold_multiple * chosen["threshold"]),
-            }
-            for cluster_multiple, threshold_multiple in product(
-                cluster_multiples, threshold_multiples
-            )
-        ]
-        return [*grid, {"density_exponent": 0.0}, {"density_exponent": 2.0}]
+        fewer, more = max(round(chosen["clusters"] / 2), 1), 3 * round(chosen["clusters"])
+        return [{"clusters": fewer}, {"clusters": more}, {"density_exponent": 2.0}]
 
 
 @dataclass(kw_only=True, eq=False)
@@ -98,11 +88,12 @@ class CanopyOptions(MethodOptions):
 
     @staticmethod
     def tuning_grid(chosen: Mapping[str, float]) -> list[dict[str, Any]]:
-        t2_multiples, t1_per_t2 = (0.5, 0.7, 1, 1.5, 2.5), (1.2, 2)
+        # Each pair is T2 as a multiple of the chosen one, and T1 as a multiple of that T2.
+        multiples = ((0.7, 1.5), (1, 1.2), (1, 2), (1.5, 1.5), (2.5, 1.5))
         return [
             {
                 "t1": rounded_setting(t1_multiple * t2_multiple * chosen["t2"]),
                 "t2": rounded_setting(t2_multiple * chosen["t2"]),
             }
-            for t2_multiple, t1_multiple in product(t2_multiples, t1_per_t2)
+            for t2_multiple, t1_multiple in multiples
         ]

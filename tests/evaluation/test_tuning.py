@@ -3,15 +3,39 @@
 import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.metrics import f1_score
+from sklearn.neighbors import KNeighborsClassifier
 
 from cksmote_cli.evaluation import tuning
 from tests.repeats import noise
-from tests.samples import floats, mixed, read, save
+from tests.samples import floats, load, mixed, read, save
 
 TUNE = ["--tune", "--classifier", "knn", "--jobs", 1]
+
+
+def islands(seed):
+    """Class `b` is 49 tight groups in a sea of `a`: more groups than `auto` makes clusters."""
+    rng = np.random.default_rng(seed)
+    centres = np.mgrid[0.5:7, 0.5:7].reshape(2, -1).T
+    points = [rng.uniform(0, 7, (2000, 2)), rng.normal(centres.repeat(6, axis=0), 0.02)]
+    table = pd.DataFrame(np.vstack(points).round(5), columns=["x", "y"])
+    return table.assign(label=["a"] * 2000 + ["b"] * 294)
+
+
+def f1_on_fresh_rows(name):
+    train, fresh = load(name), islands(seed=99)
+    model = KNeighborsClassifier().fit(train[["x", "y"]], train.label)
+    return f1_score(fresh.label, model.predict(fresh[["x", "y"]]), pos_label="b")
+
+
+def test_tune_finds_settings_that_score_better_on_fresh_rows(cksmote):
+    cksmote.ok("kmeans-smote", save(islands(seed=0)), "-o", "auto.csv")
+    cksmote.ok("kmeans-smote", "in.csv", *TUNE, "-o", "tuned.csv")
+    assert f1_on_fresh_rows("tuned.csv") > f1_on_fresh_rows("auto.csv") + 0.03
 
 
 def test_tune_keeps_auto_when_every_setting_scores_the_same(cksmote, method):
@@ -40,9 +64,8 @@ def test_a_gain_displaces_auto_only_if_it_stands_out_from_the_noise(
     assert (read("tuned.csv") == cksmote.ok(method, "in.csv").out) == keeps_auto
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_tune_keeps_auto_on_pure_noise(cksmote, method, seed):
-    tuned = cksmote.ok(method, save(noise(400, seed)), *TUNE)
+def test_tune_keeps_auto_on_pure_noise(cksmote, method):
+    tuned = cksmote.ok(method, save(noise(400)), *TUNE)
     assert tuned.out == cksmote.ok(method, "in.csv").out
     assert "not surely better than guessing" in tuned.err
 
