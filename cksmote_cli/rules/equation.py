@@ -84,6 +84,12 @@ class Equation(Rule):
         tolerance = self.target.resolution + SINGLE_ERROR * np.abs(computed)
         for term in self.terms:
             rounding = term.resolution / 2 + SINGLE_ERROR * np.abs(values[term])
-            moved = self.compute({**values, term: values[term] + rounding})
-            tolerance += np.nan_to_num(np.abs(moved - computed), posinf=0)
+            tolerance += self._effect_of(term, rounding, values, computed)
         return np.asarray(tolerance)
+
+    def _effect_of(
+        self, term: Variable, change: FloatArray, values: Values, computed: FloatArray
+    ) -> FloatArray:
+        """Return how far the `computed` result moves when one term rises by `change`."""
+        moved = self.compute({**values, term: values[term] + change})
+        return np.asarray(np.nan_to_num(np.abs(moved - computed), posinf=0))

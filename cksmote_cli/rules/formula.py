@@ -52,6 +52,11 @@ class Sum(Formula):
             total += coefficient * values[term]
         return total
 
+    def _effect_of(
+        self, term: Variable, change: FloatArray, values: Values, computed: FloatArray
+    ) -> FloatArray:
+        return abs(self.coefficients[self.terms.index(term)]) * change
+
     def fitted_constant(self, values: Values) -> float:
         return self.constant + _middle(values[self.target] - self.compute(values))
 

@@ -96,12 +96,16 @@ def _best_formula(
             return shorter
 
     targets.sort(key=lambda target: _unsuitability(target, relation, values, rules))
-    fits = [fit for target in targets[:MAX_TARGETS] if (fit := _fit(form, target, values))]
-    for terms_are_rounded in (False, True):
-        for fit in fits:
-            for simple in _simplified(replace(fit, terms_are_rounded=terms_are_rounded), values):
-                if _is_obeyed(simple, values):
-                    return _with_rare_terms(simple, sample)
+    fits = (fit for target in targets[:MAX_TARGETS] if (fit := _fit(form, target, values)))
+    tried = []
+    for simple in (simple for fit in fits for simple in _simplified(fit, values)):
+        exact = replace(simple, terms_are_rounded=False)
+        if _is_obeyed(exact, values):
+            return _with_rare_terms(exact, sample)
+        tried.append(simple)
+    for rounded in tried:  # these allow for the rounding of their terms
+        if _is_obeyed(rounded, values):
+            return _with_rare_terms(rounded, sample)
     return None
 
 
