@@ -62,8 +62,10 @@ TABLES = (
 )
 
 
-def load(folder: Path, table: WildTable) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return the features of at most `MAX_ROWS` rows, and 1 for each row of the class to find.
+def load(
+    folder: Path, table: WildTable, max_rows: int | None = MAX_ROWS
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the features of at most `max_rows` rows, and 1 for each row of the class to find.
 
     Text columns are categorical. The rows drawn from a longer table are always the same.
     """
@@ -71,8 +73,8 @@ def load(folder: Path, table: WildTable) -> tuple[pd.DataFrame, np.ndarray]:
     if table.read_options == NO_HEADER:
         frame.columns = [f"column{index + 1}" for index in frame.columns]
     frame = frame.dropna(subset=table.label)
-    if len(frame) > MAX_ROWS:
-        frame = frame.sample(MAX_ROWS, random_state=0)
+    if max_rows is not None and len(frame) > max_rows:
+        frame = frame.sample(max_rows, random_state=0)
     frame = frame.reset_index(drop=True)
 
     labels = frame[table.label]

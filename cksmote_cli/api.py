@@ -42,6 +42,7 @@ _NO_FEATURES = (
     "No column is a number or a category, so new rows only repeat real ones. "
     "Name one with --numeric or --categorical."
 )
+_ONE_ROW_KEPT = "--shrink 1 keeps one row of each class. To keep every row, leave it out."
 
 
 def fit(
@@ -94,6 +95,9 @@ def prepare(
     sizes, thinning = kept_sizes(sample.classes.sizes, None if for_folds else settings.shrink), None
     if (sizes < sample.classes.sizes).any():
         thinning = thin(dataset, sample, profile, replace(sample.classes, sizes=sizes), settings)
+    warnings = [*label_warnings(sample.classes), *dataset.table.warnings, *grouping.warnings]
+    if settings.shrink == 1:  # it may have been meant as a share
+        warnings.append(_ONE_ROW_KEPT)
     return PreparedTable(
         dataset=thinning.dataset if thinning else dataset,
         settings=settings,
@@ -104,7 +108,7 @@ def prepare(
         classes=sample.classes,
         profile=profile,
         rules=rules,
-        warnings=(*label_warnings(sample.classes), *dataset.table.warnings, *grouping.warnings),
+        warnings=tuple(warnings),
         kept_sizes=sizes,
         thinning=thinning,
         time_cut=time_cut,

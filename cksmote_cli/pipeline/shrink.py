@@ -34,6 +34,9 @@ from cksmote_cli.randomness import Stream, generator
 
 # A row's chance to be kept goes with the share of other classes in its cluster, to this power.
 BOUNDARY_POWER = 0.5
+# That share is drawn toward the whole table's, as if each cluster also had this many rows of other
+# classes among typical rows. A small cluster's share is noisy, and no row's chance may be 0.
+PRIOR_OTHER_ROWS = 2
 # There is a cluster for every so many rows that a class keeps, up to a number that is quick to use.
 KEPT_ROWS_PER_CLUSTER = 10
 MAX_CLUSTERS = 128
@@ -160,8 +163,9 @@ def _draw_rows(
         rows = np.flatnonzero(classes == class_index)
         strata = rows_by_cluster(clusters[rows], n_clusters)
         sizes = np.array([len(stratum) for stratum in strata])
-        # Adding one row of each kind gives a chance to the clusters that no other class reaches.
-        other_share = (n_labelled - sizes + 1) / (n_labelled + 2)
+        n_others = n_labelled - sizes
+        n_prior_rows = PRIOR_OTHER_ROWS * n_labelled.sum() / n_others.sum()
+        other_share = (n_others + PRIOR_OTHER_ROWS) / (n_labelled + n_prior_rows)
         quotas = stratum_quotas(sizes, other_share**BOUNDARY_POWER, int(kept_sizes[class_index]))
         is_kept[rows] = False
         for stratum, quota in zip(strata, quotas, strict=True):

@@ -174,3 +174,8 @@ def test_missing_cells_are_counted_in_removed_rows_too(cksmote):
 )
 def test_senseless_options_are_refused(cksmote, flags, message):
     assert message in cksmote.fails("ck-smote", write("x,label\n1,a\n2,b\n"), *flags, code=2)
+
+
+def test_a_shrink_of_one_is_one_row_and_says_so(cksmote):
+    result = cksmote.ok("ck-smote", save(floats()), "--shrink", 1, "-o", "out.csv", "-q")
+    assert (class_sizes("out.csv"), "keeps one row" in result.err) == ([1, 1], True)
