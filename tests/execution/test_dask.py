@@ -355,3 +355,11 @@ def test_a_store_that_cannot_move_a_file_gets_its_output(cksmote, bucket, monkey
     contents = bucket.contents()
     assert contents.pop("out.csv") == cksmote.ok("ck-smote", "in.csv").out
     assert set(contents) == {"p/_SUCCESS", "p/part-00000-cksmote.csv"}
+
+
+def test_workers_read_and_write_a_compressed_keel_file(cksmote, on_cluster):
+    header = "@relation r\n@attribute x real\n@attribute kind {c0, c1}\n@data\n"
+    rows = floats(n_features=1).to_csv(index=False, header=False)
+    Path("in.dat.gz").write_bytes(gzip.compress((header + rows).encode()))
+    here = cksmote.ok("ck-smote", "in.dat.gz").out
+    assert cksmote.ok("ck-smote", "in.dat.gz", *on_cluster).out == here

@@ -16,8 +16,6 @@ from scipy.io import arff
 from benchmarks.keel import find_sets, read_set
 from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.tables.arff import cells
-from cksmote_cli.tables.arff.output_header import output_header
-from cksmote_cli.tables.format import OutputSpec
 from cksmote_cli.tables.source import Source
 from tests.samples import floats, load, read, save, write
 from tests.tables.workers import REMOTE
@@ -269,11 +267,11 @@ def test_other_dat_files_stay_csv(cksmote):
 
 
 def test_a_dropped_column_leaves_the_header(cksmote):
-    with Source([keel()]) as source:
-        table = source.open(ReadOptions(), REMOTE)
-    spec = OutputSpec(table.schema.remove(2), source=table, dropped_columns=frozenset({2}))
-    expected = KEEL_HEADER.replace("@attribute f1 real[-9.0,9.0]\n", "").replace("f1, ", "")
-    assert output_header(table, spec, is_keel=True) == expected
+    cksmote.ok("ck-smote", keel(), "--drop", "f1", "--weight-column", "w", "-o", "out.dat")
+    header = KEEL_HEADER.replace("@attribute f1 real[-9.0,9.0]\n", "").replace("f1, ", "")
+    assert read("out.dat").decode().startswith(header.replace("@in", "@attribute w real\n@in"))
+    kept = [row[:2] + row[3:] for row in rows_in("in.dat")]
+    assert [row[:-1] for row in rows_in("out.dat")[:240]] == kept
 
 
 def test_the_example_and_the_benchmark_read_a_keel_set():
