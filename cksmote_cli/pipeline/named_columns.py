@@ -9,21 +9,22 @@ from cksmote_cli.tables.table import Table
 
 def group_column(table: Table, settings: Settings, label_column: int | None) -> int | None:
     """Return the column of `--group`, if it is given."""
-    if settings.group is None:
-        return None
-    index = table.column_index(settings.group, "--group")
-    if index == label_column:
-        raise UsageError("--group names the label. Name the column that says whose row it is.")
-    return index
+    return _other_than_label(table, settings.group, "--group", label_column, "whose row it is")
 
 
 def time_column(table: Table, settings: Settings, label_column: int | None) -> int | None:
     """Return the column of `--time`, if it is given."""
-    if settings.time is None:
+    return _other_than_label(table, settings.time, "--time", label_column, "when a row arose")
+
+
+def _other_than_label(
+    table: Table, name: str | None, flag: str, label_column: int | None, meaning: str
+) -> int | None:
+    if name is None:
         return None
-    index = table.column_index(settings.time, "--time")
+    index = table.column_index(name, flag)
     if index == label_column:
-        raise UsageError("--time names the label. Name the column that says when a row arose.")
+        raise UsageError(f"{flag} names the label. Name the column that says {meaning}.")
     return index
 
 

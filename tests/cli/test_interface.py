@@ -142,12 +142,15 @@ def test_a_plot_is_drawn_without_changing_the_table(cksmote, method, n_features)
 
 
 @pytest.mark.parametrize(
-    ("module", "flags", "extra"),
-    [("matplotlib", ["--plot", "p.png"], "plot"), ("distributed", ["--scheduler", "x"], "cluster")],
+    ("module", "flags", "install"),
+    [
+        ("matplotlib", ["--plot", "p.png"], "matplotlib"),
+        ("distributed", ["--scheduler", "x"], '"dask[distributed]"'),
+    ],
 )
-def test_a_missing_extra_is_named(cksmote, monkeypatch, module, flags, extra):
+def test_a_missing_library_is_named(cksmote, monkeypatch, module, flags, install):
     monkeypatch.setitem(sys.modules, module, None)
-    assert "pip install" in cksmote.fails("ck-smote", save(floats()), *flags, code=2)
+    assert f"pip install {install}" in cksmote.fails("ck-smote", save(floats()), *flags, code=2)
 
 
 @pytest.mark.parametrize("command", [[], ["kmeans-smote"], ["ck-smote"], ["inspect"], ["evaluate"]])

@@ -26,10 +26,11 @@ _NO_TIME = frozenset({"nat", "0000-00-00", "0000-00-00 00:00:00"})
 # A year with its month, quarter or week, as in 2024-03, 2024Q1, 2024-W09, 03/2024 and Q1 2024.
 _PERIOD_PATTERNS = (
     r"(?i)^\s*(?P<year>\d{4})(?:[-/]|[-/ ]?[qwm])(?P<part>\d\d?)\s*$",
-    r"(?i)^\s*[qw]?(?P<part>\d\d?)[-/ ](?P<year>\d{4})\s*$",
+    r"(?i)^\s*[qw]?(?P<part>\d\d?)[-/. ](?P<year>(?:19|20)\d\d)\s*$",
 )
 _MAX_PARTS_OF_A_YEAR = 100
 _ENDS_IN_AN_OFFSET = r"(?i)[:t ]\d\S* ?([ap]\.?m\.? ?)?[-+]\d\d(:?\d\d)?\s*$"
+_DIGITS_BEFORE_A_YEAR = r"(?:[1-3]?\d[0-3]\d|[1-9]|1[0-2])(?:19|20)\d\d"
 _NAMED_MONTH = r"(?i)[a-z]{3,9}[-/ ]\d{4}"
 
 
@@ -55,6 +56,8 @@ class TimeColumn:
         column = _decoded(cells.column(self.index))
         times = self.clock.read(column)
         if is_text(column.type):
+            if self.na:  # a date such as 9999-12-31 may stand for none
+                times = np.where(_is_missing(column, self.na), np.nan, times)
             unread = column.filter(np.isnan(times))
             for stray in text_list(unread.filter(~_is_missing(unread, self.na))[:1]):
                 raise DataError(
@@ -74,9 +77,12 @@ def find_time_column(cells: pa.RecordBatch, index: int, na: tuple[str, ...]) -> 
     if is_text(column.type):
         column = column.filter(~_is_missing(column, na))
     for clock in _clocks(name, column, na):
+        times = clock.read(column)
+        times = times[np.isfinite(times)]
         # A few cells that fit no clock get a message of their own when the column is read.
-        if 2 * np.isfinite(clock.read(column)).sum() > len(column.drop_null()):
-            return TimeColumn(index, name, clock, na)
+        if 2 * len(times) > len(column.drop_null()):
+            is_misordered = isinstance(clock, _Numbers) and _end_in_a_year(times)
+            return None if is_misordered else TimeColumn(index, name, clock, na)
     return None
 
 
@@ -89,7 +95,7 @@ def unreadable_error(cells: pa.RecordBatch, index: int) -> DataError:
             "Write its dates like 2024-01-31."
         )
     return DataError(
-        f"--time needs dates or numbers, and column {name} does not hold them. "
+        f"--time needs dates, or numbers that rise with time, and column {name} holds neither. "
         "Dates like 2024-01-31 or 2024-01-31 17:30 are always read."
     )
 
@@ -101,13 +107,13 @@ def _clocks(name: str, cells: Array, na: tuple[str, ...]) -> Iterator[_Clock]:
     elif is_numeric(cells.type):
         yield _Numbers(Notation(na=na))
     elif is_text(cells.type):
+        yield from map(_Periods, _PERIOD_PATTERNS)  # first, because 03.2024 is a number too
         yield from sorted(
             (_Numbers(Notation(mark, na)) for mark in ".,"),
             key=lambda clock: np.isnan(clock.read(cells)).sum(),
         )
         if (date_format := find_date_format(name, cells)) and date_format.spelling:
             yield _Dates(date_format)
-        yield from map(_Periods, _PERIOD_PATTERNS)
         has_named_months = matches(cells, _NAMED_MONTH).any()
         if has_named_months and (date_format := find_date_format(name, _first_days(cells))):
             yield _NamedMonths(date_format)
@@ -166,6 +172,12 @@ class _NamedMonths:
 
     def read(self, cells: Array) -> FloatArray:
         return _as_floats(self.date_format.parse(_first_days(cells)).view(pa.int64()))
+
+
+def _end_in_a_year(numbers: FloatArray) -> bool:
+    """Return whether all numbers read as DDMMYYYY, MMDDYYYY or MMYYYY, which do not rise."""
+    digits = pa.array(numbers).cast(pa.string())
+    return bool(matches(digits, _DIGITS_BEFORE_A_YEAR).all())
 
 
 def _first_days(months: Array) -> Array:

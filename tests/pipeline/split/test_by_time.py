@@ -36,6 +36,8 @@ def in_two_zones(times):
         (DAYS.strftime("%Y%m%d"), "in.csv"),
         (MONTHS.strftime("%Y-%m"), "in.csv"),
         (MONTHS.strftime("%m/%Y"), "in.csv"),
+        (MONTHS.strftime("%m.%Y"), "in.csv"),
+        (MONTHS.strftime("%Y%m"), "in.csv"),
         (MONTHS.strftime("%b-%Y"), "in.csv"),
         (pd.period_range("1960Q1", periods=240, freq="Q").astype(str), "in.csv"),
         (in_two_zones(pd.date_range("2024-01-01", periods=240, freq="h", tz="UTC")), "in.csv"),
@@ -75,8 +77,8 @@ def test_new_rows_are_no_later_than_the_training_rows(cksmote):
 
 
 def test_rows_without_a_time_train_with_a_warning(cksmote):
-    times = [*DAYS.strftime("%Y-%m-%d")[:-3], None, "NaT", "N/A"]
-    train, test, said = split(cksmote, save(with_times(times)))
+    times = [*DAYS.strftime("%Y-%m-%d")[:-3], None, "NaT", "9999-12-31"]
+    train, test, said = split(cksmote, save(with_times(times)), "--na", "9999-12-31")
     assert (sorted(test["rank"]), len(train)) == ([*range(177, 237)], 180)
     assert "3 rows have no time" in said
 
@@ -100,11 +102,12 @@ def test_a_group_with_a_late_row_is_held_out_whole(cksmote):
 @pytest.mark.parametrize(
     ("times", "message"),
     [
-        (["soon", "later"] * 120, "needs dates or numbers"),
+        (["soon", "later"] * 120, "needs dates, or numbers"),
         (["01/02/2024", "03/04/2024"] * 120, "cannot tell the day from the month"),
         ([*DAYS.strftime("%Y-%m-%d")[:-1], "last week"], "cannot read 'last week'"),
+        (DAYS.strftime("%d%m%Y"), "numbers that rise with time"),
         (["2024-01-01"] * 240, "every row has the same time"),
-        ([None] * 240, "needs dates or numbers"),
+        ([None] * 240, "needs dates, or numbers"),
         ((floats().label == "c1").astype(int), "No row of 'c1' is left for training"),
     ],
 )
