@@ -3,6 +3,7 @@
 Several of them only give a true type to a call whose stub is too narrow.
 """
 
+import math
 from typing import Any, cast
 
 import numpy as np
@@ -125,6 +126,16 @@ def _workable_type(data_type: pa.DataType) -> pa.DataType:
 def joined(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     """Return the rows of all `batches` as one batch."""
     return as_batch(pa.Table.from_batches(batches))
+
+
+def pooled_array(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Return an unfilled array from Arrow's memory pool.
+
+    The pool reuses freed memory at once, and gives it back to the system when asked. NumPy's
+    allocator fetches large arrays anew each time, and keeps the memory of many small ones.
+    """
+    buffer = pa.allocate_buffer(math.prod(shape) * dtype.itemsize)
+    return np.frombuffer(cast(bytes, buffer), dtype).reshape(shape)
 
 
 def as_mask(flags: Array) -> BoolArray:

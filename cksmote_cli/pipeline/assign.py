@@ -1,6 +1,6 @@
 """The assignment pass: put every row in a cluster, and gather the rows of the growing classes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.arrays import joined
+from cksmote_cli.arrays import as_array, pooled_array
+from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.cell_counts import CellCounts, read_cells
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.encoder import Encoder
@@ -21,6 +22,8 @@ from cksmote_cli.pipeline.profile import Profile
 # A chunk can be one huge Parquet row group, so it is worked on in slices of this many cells.
 _SLICE_CELLS = 2_000_000
 _NOT_GROWING = -1
+# Arrow keeps freed memory for reuse. It is handed back to the system in steps of this size.
+_RELEASE_BYTES = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ def assign_rows(
 ) -> Assignment:
     """Assign every training row to the clusters of each class in `clusterings`."""
     task = _Task(profile.columns, profile.encoder, profile.ids, classes, clusterings)
+    if classes is not None:
+        dataset.cache.give_way_to(classes.sizes[list(clusterings)].sum() / classes.sizes.sum())
     parts, first_row = [], 0
     for part, n_rows in dataset.run_pass(
         "Clustering", partial(_assign_chunk, task), dataset.chunks
@@ -116,12 +121,13 @@ def _assign_slice(task: _Task, cells: pa.RecordBatch, positions: IntArray) -> As
             n_other_rows[class_index] = n_counted - n_own
 
     rows = np.flatnonzero(cluster != _NOT_GROWING)
+    kept_points = pooled_array((len(rows), points.shape[1]), points.dtype)
     growing = GrowingRows(
         cells=cells.take(rows),
         positions=positions[rows],
         classes=classes[rows],
         cluster=cluster[rows],
-        points=points[rows],
+        points=points.take(rows, axis=0, out=kept_points, mode="clip"),
     )
     return Assignment(growing, n_other_rows, cell_counts, id_ranges={})
 
@@ -148,13 +154,26 @@ def _combine(parts: list[Assignment]) -> Assignment:
     positions = np.concatenate([part.rows.positions for part in parts])
     classes = np.concatenate([part.rows.classes for part in parts])
     cluster = np.concatenate([part.rows.cluster for part in parts])
-    batches, points = [part.rows.cells for part in parts], [part.rows.points for part in parts]
+    points = np.concatenate([part.rows.points for part in parts])
+    schema = parts[0].rows.cells.schema
+    columns = list(zip(*(part.rows.cells.columns for part in parts), strict=True))
     parts.clear()
-    cells = joined(batches)
-    batches.clear()
+    cells = pa.RecordBatch.from_arrays(list(_concatenated(columns)), schema=schema)
     pa.default_memory_pool().release_unused()
-    rows = GrowingRows(cells, positions, classes, cluster, np.concatenate(points))
+    rows = GrowingRows(cells, positions, classes, cluster, points)
     return Assignment(rows, n_other_rows, cell_counts, id_ranges)
+
+
+def _concatenated(columns: list[tuple[Array, ...]]) -> Iterator[Array]:
+    """Join the pieces of each column, and free them before the next. This empties `columns`."""
+    n_freed_bytes = 0
+    while columns:
+        whole = as_array(pa.chunked_array(columns.pop(0)))
+        n_freed_bytes += whole.nbytes
+        if n_freed_bytes > _RELEASE_BYTES:
+            pa.default_memory_pool().release_unused()
+            n_freed_bytes = 0
+        yield whole
 
 
 def _widest(ranges: Iterable[IdRange]) -> IdRange:

@@ -43,6 +43,11 @@ class PieceCache:
         self.pieces = [CachedPiece(piece) for piece in pieces]
         self._has_overflowed = memory_cap.is_below(_MIN_MEMORY_CAP)
 
+    def give_way_to(self, share: float) -> None:
+        """Empty the cache in the next pass, if it and a copy of this share of it would not fit."""
+        n_bytes = sum(piece.cached_bytes for piece in self.pieces)
+        self._has_overflowed |= n_bytes * (1 + share) > CACHE_BYTES
+
     def releasing(self, results: Iterable[Result]) -> Iterator[Result]:
         """Pass on one result for each piece, and release the piece unless there is room for it.
 

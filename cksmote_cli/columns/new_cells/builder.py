@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
 
 import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.array_types import BoolArray
+from cksmote_cli.arrays import pooled_array
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.fingerprints import FingerprintSet, column_multiplier
 from cksmote_cli.columns.new_cells.protocol import CellMaker, Interpolator, Keys, Steps, Values
@@ -40,10 +40,11 @@ class Builder:
         interpolators: dict[int, Interpolator] = {}
         cell_makers: dict[int, CellMaker] = {}
         inherited, interpolated = np.zeros(len(real), np.int64), np.zeros(len(real), np.int64)
+        all_rows = np.arange(len(real))
         for index, maker in enumerate(makers):
             if isinstance(maker, Interpolator):
                 interpolators[index] = maker
-                interpolated += maker.real_keys() * multipliers[index]
+                interpolated += maker.real_keys(all_rows) * multipliers[index]
             else:
                 cell_makers[index] = maker
                 if (keys := maker.real_keys()) is not None:
@@ -63,7 +64,7 @@ class Builder:
         for position, (index, interpolator) in enumerate(self.interpolators.items()):
             offset = steps.rounding_offset + position * _OFFSET_TURN % 1
             offset -= offset >= 1
-            values[index] = _pooled_values(len(steps.parent))
+            values[index] = pooled_array(steps.fraction.shape, np.dtype(np.float64))
             values[index][:] = interpolator.interpolate(replace(steps, rounding_offset=offset))
         return values
 
@@ -85,19 +86,9 @@ class Builder:
         copies_parent = np.isnan(values)
         if copies_parent.any():
             parents = steps.parent[copies_parent]
-            keys[copies_parent] = interpolator.real_keys()[parents]
+            keys[copies_parent] = interpolator.real_keys(parents)
             cells = _replaced(cells, copies_parent, self.real.column(index).take(parents))
         return cells, keys
-
-
-def _pooled_values(n_rows: int) -> Values:
-    """Return an unfilled array from Arrow's memory pool, which reuses it for the next block.
-
-    NumPy's allocator would hand a block's values back to the system, and fetching that memory
-    again takes longer than interpolating.
-    """
-    buffer = pa.allocate_buffer(n_rows * np.dtype(np.float64).itemsize)
-    return np.frombuffer(cast(bytes, buffer), np.float64)
 
 
 def _replaced(cells: Array, mask: BoolArray, replacements: Array) -> Array:

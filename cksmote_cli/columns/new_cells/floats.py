@@ -11,7 +11,11 @@ from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.arrays import is_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.centres import Centres
-from cksmote_cli.columns.new_cells.long_numbers import ExactInterpolator, needs_exact_arithmetic
+from cksmote_cli.columns.new_cells.long_numbers import (
+    ExactInterpolator,
+    may_have_long_numbers,
+    needs_exact_arithmetic,
+)
 from cksmote_cli.columns.new_cells.protocol import Interpolator, Keys, Steps, Values
 from cksmote_cli.columns.numbers.precision import (
     Precision,
@@ -47,30 +51,41 @@ def make_interpolator(
     is_usable = _is_usable(values, special_values)
     usable_sample = sample_values[_is_usable(sample_values, special_values)]
     column_precision = Precision.of(usable_sample, float_type)
+    may_be_long = may_have_long_numbers(cells)
 
     ends = np.full(len(values), np.nan)
-    # Special values and missing cells have no place on a grid, so their keys are their own bits.
-    keys = _keys(values, None)
     grids: dict[int, Grid] = {}
     spellings: dict[int | None, Spelling] = {}
     for class_index, all_rows in class_rows.items():
         rows = all_rows[is_usable[all_rows]]
-        decimals = class_decimals(Precision.of(values[rows], float_type), column_precision)
-        few_rows = rows[probe_rows(len(rows))]
-        if needs_exact_arithmetic(cells, few_rows, decimal_mark, needs_all_digits=decimals is None):
+        class_values = values[rows]
+        decimals = class_decimals(Precision.of(class_values, float_type), column_precision)
+        if may_be_long and needs_exact_arithmetic(
+            cells, rows[probe_rows(len(rows))], decimal_mark, needs_all_digits=decimals is None
+        ):
             spelling = _learn_spelling(cells, values, decimal_mark, None)
             return ExactInterpolator.of(cells, is_usable, centres, spelling)
         if decimals is not None:  # a wild value may be too large for the grid
-            rows = rows[fits_decimals(values[rows], decimals, float_type)]
+            fits = fits_decimals(class_values, decimals, float_type)
+            rows, class_values = rows[fits], class_values[fits]
         if decimals not in spellings:
             spellings[decimals] = _learn_spelling(cells, values, decimal_mark, decimals)
-        grid = grids[class_index] = Grid.within(values[rows], decimals, float_type)
+        grid = grids[class_index] = Grid.within(class_values, decimals, float_type)
         if grid.minimum <= grid.maximum:
-            ends[rows] = grid.to_units(values[rows]).clip(grid.minimum, grid.maximum)
-            keys[rows] = _keys(ends[rows], decimals)
+            ends[rows] = grid.to_units(class_values).clip(grid.minimum, grid.maximum)
+    copied_rows = np.flatnonzero(np.isnan(ends))
     if centres is not None:
         ends = np.append(ends, centres.of_floats(ends))
-    return FloatInterpolator(ends, keys, grids, spellings, cells.type)
+    return FloatInterpolator(
+        _compact(ends), copied_rows, values[copied_rows], grids, spellings, cells.type
+    )
+
+
+def _compact(ends: Values) -> FloatArray:
+    """Return `ends` in single precision if that loses nothing, which halves their memory."""
+    with np.errstate(over="ignore"):
+        singles = ends.astype(np.float32)
+    return singles if ((singles == ends) | np.isnan(ends)).all() else ends
 
 
 def _is_usable(values: FloatArray, special_values: FloatArray) -> BoolArray:
@@ -95,11 +110,8 @@ def _learn_spelling(
     return Spelling.learn(cells, values, decimal_mark)
 
 
-def _keys(units: Values, decimals: int | None) -> Keys:
-    """Return the whole units of a grid as they are, and any other floats by their bits."""
-    if decimals is not None:
-        return units.astype(np.int64)
-    bits = units.view(np.int64)
+def _keys(units: Values) -> Keys:
+    bits = (units + 0.0).view(np.int64)  # adding zero turns -0 into 0
     # Round values differ only in their top bits, which a fingerprint's multiplier would push out.
     return np.asarray(bits ^ (bits >> 32))
 
@@ -149,21 +161,29 @@ class FloatInterpolator:
 
     `ends` has the real rows and then the cluster centres, each in the units of its class's grid.
     It is NaN for special values and missing cells, so a step from or to one copies the parent.
+    Those are the `copied_rows`, and their keys are made from their `copied_values`.
     `grids` go by class, and `spellings` by a grid's decimals.
     """
 
-    ends: Values
-    keys: Keys
+    ends: FloatArray
+    copied_rows: IntArray
+    copied_values: Values
     grids: dict[int, Grid]
     spellings: dict[int | None, Spelling]
     data_type: pa.DataType
 
-    def real_keys(self) -> Keys:
-        return self.keys
+    def real_keys(self, rows: IntArray) -> Keys:
+        units = self._ends_at(rows)
+        is_copied = np.isnan(units)
+        keys = _keys(units)
+        # Inverted, so that the special value 5 differs from five units of the grid.
+        places = np.searchsorted(self.copied_rows, rows[is_copied])
+        keys[is_copied] = ~_keys(self.copied_values[places])
+        return keys
 
     def interpolate(self, steps: Steps) -> Values:
         grid = self.grids[steps.class_index]
-        start, units = self.ends.take(steps.parent), self.ends.take(steps.far_end)
+        start, units = self._ends_at(steps.parent), self._ends_at(steps.far_end)
         with np.errstate(over="ignore", invalid="ignore"):
             units -= start
             units *= steps.fraction
@@ -181,7 +201,7 @@ class FloatInterpolator:
         grid = self.grids[steps.class_index]
         units = grid.to_units(values)
         units[np.isnan(units)] = 0
-        keys = _keys(units, grid.decimals)
+        keys = _keys(units)
         if pa.types.is_floating(self.data_type):
             floats = grid.to_values(units).astype(float_type_of(self.data_type), copy=False)
             return pa.array(floats), keys
@@ -191,9 +211,12 @@ class FloatInterpolator:
         if grid.decimals is None:  # the column is text, or it would have needed exact arithmetic
             cells = spelling.decorate(pa.array(units).cast(pa.string()))
         elif is_text(self.data_type):
-            cells = spelling.spell_units(keys, grid.decimals)
+            cells = spelling.spell_units(units.astype(np.int64), grid.decimals)
         elif pa.types.is_decimal(self.data_type):
-            cells = as_decimal(keys, grid.decimals)
+            cells = as_decimal(units.astype(np.int64), grid.decimals)
         else:
-            cells = pa.array(keys)
+            cells = pa.array(units.astype(np.int64))
         return cells.cast(self.data_type), keys
+
+    def _ends_at(self, rows: IntArray) -> Values:
+        return self.ends.take(rows).astype(np.float64, copy=False)

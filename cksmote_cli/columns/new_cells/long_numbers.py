@@ -27,6 +27,13 @@ _WILD_SHARE = 0.1
 _FRACTION_BITS = 53
 
 
+def may_have_long_numbers(cells: Array) -> bool:
+    """Return False if a glance at the whole column shows that floats will do for every class."""
+    if cells.type == pa.string():
+        return bool(byte_lengths(cells.drop_null()).max(initial=0) > SAFE_DIGITS)
+    return not pa.types.is_floating(cells.type)
+
+
 def needs_exact_arithmetic(
     cells: Array, rows: IntArray, decimal_mark: str, *, needs_all_digits: bool
 ) -> bool:
@@ -34,8 +41,6 @@ def needs_exact_arithmetic(
 
     `needs_all_digits` says that no number of decimals suits the class as floats.
     """
-    if pa.types.is_floating(cells.type):
-        return False
     if needs_all_digits and not is_text(cells.type):
         return True
     text = cells.take(rows).cast(pa.string())
@@ -84,8 +89,8 @@ class ExactInterpolator:
         keys = np.array(list(map(hash, units)), np.int64)
         return cls(ends, is_usable, keys, decimals, cells.type, spelling)
 
-    def real_keys(self) -> Keys:
-        return self.keys
+    def real_keys(self, rows: IntArray) -> Keys:
+        return self.keys[rows]
 
     def interpolate(self, steps: Steps) -> Values:
         """Return the floats that are nearest to the new values."""

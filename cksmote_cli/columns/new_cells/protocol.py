@@ -47,8 +47,8 @@ class CellMaker(Protocol):
 class Interpolator(Protocol):
     """Makes the cells of a number column in two stages, between which values may be changed."""
 
-    def real_keys(self) -> Keys:
-        """Return the keys of the real cells."""
+    def real_keys(self, rows: IntArray) -> Keys:
+        """Return the keys of the real cells in these rows."""
 
     def interpolate(self, steps: Steps) -> Values:
         """Return the new rows' values, rounded to the precision of their class."""
