@@ -25,6 +25,7 @@ AMPLE_FOLDS = 5
 # "No gain" and "no signal" are said only if the folds rule out a gain, or a ROC AUC, this high.
 NOTABLE_GAIN = 0.03
 NOTABLE_ROC_AUC = 0.6
+_WITHOUT_NEW_ROWS = frozenset({SHRINKING, TUNED_THRESHOLD, CLASS_WEIGHTS})
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def decide(comparison: Comparison) -> Verdict:
     if helpful := [name for name, gain in gains.items() if gain.is_sure(len(gains))]:
         leader = max(helpful, key=lambda name: gains[name].mean)
         choice = next(name for name in helpful if comparison.is_as_good(name, leader))
-        adds_rows = choice not in (SHRINKING, TUNED_THRESHOLD, CLASS_WEIGHTS)
+        adds_rows = choice not in _WITHOUT_NEW_ROWS
         sentence = (
             f"{'Balancing helps' if adds_rows else 'New rows are not needed'}: with "
             f"{comparison.phrase(choice)}, {metric_title} rises from {unchanged.mean():.3f} "
@@ -117,6 +118,8 @@ def decide(comparison: Comparison) -> Verdict:
             f"{comparison.phrase(nearest)} could change {metric_title} by anything from "
             f"{mean - margin:+.3f} to {mean + margin:+.3f}",
         )
+        if _WITHOUT_NEW_ROWS.issuperset(possible) and not _WITHOUT_NEW_ROWS.issuperset(gains):
+            verdict = replace(verdict, sentence=f"New rows do not help. {verdict.sentence}")
         is_likely = mean > gains[nearest].standard_error
         return replace(verdict, best_guess=nearest if is_likely else None)
     can_shrink = SHRINKING in gains and comparison.is_as_good(SHRINKING, NO_RESAMPLING)

@@ -84,3 +84,11 @@ def test_nothing_is_chosen_on_weak_evidence(conditions, phrase):
 
 def test_a_score_of_0_for_all_is_no_reason_to_leave_the_table_alone():
     assert verdict({}, base=0, noise=0).finding == "undecided"
+
+
+@pytest.mark.parametrize(("smote", "is_ruled_out"), [(-0.3, True), (0, False)])
+def test_new_rows_can_be_ruled_out_while_the_threshold_is_open(smote, is_ruled_out):
+    gains, names = {"threshold": 0.02, "smote": smote}, ["none", "threshold", "smote"]
+    result = verdict(gains, noise=0.05, names=names)
+    assert result.finding == "undecided"
+    assert result.sentence.startswith("New rows do not help.") == is_ruled_out
