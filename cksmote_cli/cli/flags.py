@@ -11,7 +11,10 @@ from cksmote_cli.options.declaration import Option, Options, Panel
 from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.value_types import OnOff, Repeated, Switch
 
-INPUTS_HELP = "CSV or Parquet: files, a folder, a URI such as s3://, or - for standard input."
+INPUTS_HELP = (
+    "CSV, Parquet, ARFF or KEEL: files, a zip, a folder, a URI such as s3://, or - for standard "
+    "input."
+)
 # A method's own section of the help comes after this one.
 _PANEL_BEFORE_METHODS = Panel.READING
 

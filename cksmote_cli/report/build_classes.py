@@ -59,7 +59,8 @@ def shift_warnings(classes: list[ClassReport]) -> list[str]:
         if moved := sentences.moved_far(grown):
             warnings.append(
                 f"In class {quoted(grown.name)}, {sentences.counted(len(moved), 'column')} moved "
-                f"far from the real rows: {sentences.shift(moved[0])}."
+                f"far from the real rows: {sentences.shift(moved[0])}. "
+                "kmeans-smote --clusters 1 draws on all real rows alike."
             )
     return warnings
 
