@@ -62,7 +62,7 @@ class PreparedTable:
 
     @property
     def times(self) -> FloatArray | None:
-        """With `--time`, when each scanned row counts in a split. See `Grouping`."""
+        """For folds under `--time`, the time at which each training row counts. See `Grouping`."""
         return self.grouping.times
 
 

@@ -160,15 +160,16 @@ def _draw_rows(
     # The last row is for the unlabelled rows, whose class is -1.
     weights = np.ones((len(kept_sizes) + 1, n_clusters))
     for class_index in np.flatnonzero(kept_sizes < class_sizes):
-        rows = np.flatnonzero(classes == class_index)
-        strata = rows_by_cluster(clusters[rows], n_clusters)
+        is_in_class = classes == class_index
+        strata = rows_by_cluster(clusters[is_in_class], n_clusters)
         sizes = np.array([len(stratum) for stratum in strata])
         n_others = n_labelled - sizes
         n_prior_rows = PRIOR_OTHER_ROWS * n_labelled.sum() / n_others.sum()
         other_share = (n_others + PRIOR_OTHER_ROWS) / (n_labelled + n_prior_rows)
         quotas = stratum_quotas(sizes, other_share**BOUNDARY_POWER, int(kept_sizes[class_index]))
-        is_kept[rows] = False
+        is_drawn = np.zeros(sizes.sum(), bool)
         for stratum, quota in zip(strata, quotas, strict=True):
-            is_kept[rows[rng.choice(stratum, quota, replace=False)]] = True
+            is_drawn[rng.choice(stratum, quota, replace=False)] = True
+        is_kept[is_in_class] = is_drawn
         weights[class_index] = sizes / quotas.clip(min=1)
     return is_kept, weights[classes[is_kept], clusters[is_kept]]

@@ -80,6 +80,7 @@ def hold_out(dataset: Dataset, label: Label, share: float, settings: Settings) -
     else:
         is_held_out = by_time.latest_rows(scan, grouping, share)
         time_cut = by_time.time_cut(dataset, scan, grouping, is_held_out)
+        grouping = replace(grouping, times=None)  # gives back their memory
     if not is_held_out.any():
         raise DataError(
             f"--test-size {share:g} holds out no row: the table has too few rows or groups."

@@ -52,9 +52,10 @@ _FRESH_ID = f"^({TEXT_PREFIX}[0-9]+|{UUID_PREFIX}[0-9]{{{UUID_SERIAL_DIGITS}}})$
 class RowScan:
     """Arrays with an entry for each row that is not yet held out. Dictionaries go by column.
 
-    `quick_hashes`, of a few columns, are equal for copies and for few other rows. `flags` has the
-    columns that hold only 0 and 1, and `fresh_ids` marks the ids that look like those of new rows.
-    `na` has the user's words for a missing cell. `times` are those that `time_column` reads.
+    `quick_hashes`, of a few columns, are equal for copies and for few other rows; there are none
+    if copies do not matter. `flags` has the columns that hold only 0 and 1, and `fresh_ids` marks
+    the ids that look like those of new rows. `na` has the user's words for a missing cell. `times`
+    are those that `time_column` reads.
     """
 
     classes: Classes
@@ -96,6 +97,7 @@ class _ScanTask:
     candidates: Candidates
     id_columns: list[int]
     hashed_columns: list[int]
+    finds_copies: bool
     na: tuple[str, ...]
     time_column: TimeColumn | None
 
@@ -121,7 +123,7 @@ def _scan_chunk(task: _ScanTask, chunk: Chunk) -> _ChunkScan:
         ids={column: _read_ids(cells.column(column), task.na) for column in task.id_columns},
         quick_hashes=hash_rows(
             (hash_cells(cells.column(column), task.na) for column in task.hashed_columns),
-            len(cells),
+            len(cells) if task.finds_copies else 0,
         ),
         flags={
             column: flag == 1 for column, flag in markers.items() if np.isin(flag, (0, 1)).all()
@@ -187,16 +189,16 @@ def scan_rows(dataset: Dataset, label: Label, settings: Settings) -> RowScan:
     head, na = first_rows(dataset), tuple(map(as_typed, settings.na))
     known = (label.index, group_index, time_index)
     candidates = choose_candidates(dataset.table, head, known=known, dropped=dropped)
-    id_columns, hashed_columns = candidates.row_ids, candidates.varied
-    if time_index is not None:  # time decides, and no subject or copy is looked for
-        id_columns, hashed_columns = [], []
+    finds_groups = time_index is None and not settings.no_group
+    id_columns = candidates.row_ids if finds_groups else []
     if group_index is not None:
         id_columns = [*id_columns, group_index]
     task = _ScanTask(
         label=label,
         candidates=candidates,
-        id_columns=[] if settings.no_group else id_columns,
-        hashed_columns=[] if settings.no_group else hashed_columns,
+        id_columns=id_columns,
+        hashed_columns=candidates.varied if finds_groups else [],
+        finds_copies=finds_groups,
         na=na,
         time_column=None
         if time_index is None
