@@ -58,11 +58,18 @@ def shrunk(X: pd.DataFrame, y: np.ndarray, seed: int, *, ratio: float) -> Any:
     return *sampler.fit_resample(X, y), sampler.sample_weight_
 
 
+def shrunk_and_rescaled(X: pd.DataFrame, y: np.ndarray, seed: int) -> Any:
+    """The weights undo the preference within a class, and leave the classes as they are kept."""
+    X, y, weights = shrunk(X, y, seed, ratio=0)
+    return X, y, weights / (np.bincount(y, weights) / np.bincount(y))[y]
+
+
 SAMPLERS: dict[str, Sampler] = {
     "all rows": all_rows,
     "random": partial(undersampled, weights=False),
     "random, weighted": partial(undersampled, weights=True),
     "--ratio 0": partial(shrunk, ratio=0),
+    "--ratio 0, rescaled": shrunk_and_rescaled,
     "--ratio 1": partial(shrunk, ratio=1),
 }
 
@@ -86,6 +93,12 @@ def logistic(X: pd.DataFrame, y: np.ndarray, weights: Any, unseen: pd.DataFrame)
     return model.predict_proba(encoder.transform(unseen))[:, 1]
 
 
+# Each of ours, and the random undersampling that it is compared with.
+PAIRS = [
+    ("--ratio 0", "random"),
+    ("--ratio 0", "random, weighted"),
+    ("--ratio 0, rescaled", "random"),
+]
 MODELS = {"LightGBM": boosted, "penalised": partial(boosted, **PENALTIES), "logistic": logistic}
 
 
@@ -129,9 +142,9 @@ def main() -> None:
         print(f"{score}\n{by_table.round(3).to_string()}\n")
     for model in MODELS:
         by_repeat = records.pivot_table(model, "seed", "sampler")
-        for rival in ("random", "random, weighted"):
-            gains = by_repeat["--ratio 0"] - by_repeat[rival]
-            print(f"{model}, --ratio 0 against {rival}: {gains.mean():+.3f} ± {gains.sem():.3f}")
+        for ours, rival in PAIRS:
+            gains = by_repeat[ours] - by_repeat[rival]
+            print(f"{model}, {ours} against {rival}: {gains.mean():+.3f} ± {gains.sem():.3f}")
 
 
 if __name__ == "__main__":
