@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
+import pyarrow as pa
+
 from cksmote_cli import memory_cap
 from cksmote_cli.tables.table import Piece, Rows
 
@@ -47,6 +49,13 @@ class PieceCache:
         """Empty the cache in the next pass, if it and a copy of this share of it would not fit."""
         n_bytes = sum(piece.cached_bytes for piece in self.pieces)
         self._has_overflowed |= n_bytes * (1 + share) > CACHE_BYTES
+
+    def release_if_overflowed(self) -> None:
+        """Give the memory back now, and not in the next pass, unless the whole table fits."""
+        if self._has_overflowed:
+            for piece in self.pieces:
+                piece.release()
+            pa.default_memory_pool().release_unused()
 
     def releasing(self, results: Iterable[Result]) -> Iterator[Result]:
         """Pass on one result for each piece, and release the piece unless there is room for it.

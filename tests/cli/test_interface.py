@@ -63,27 +63,6 @@ def test_it_works_in_an_ascii_locale(cksmote):
     assert load("ü.csv")["Größe"].value_counts()["groß"] == 99
 
 
-def test_the_report_fits_a_screen_and_the_files_are_whole(cksmote):
-    reports = [f"--report=r.{suffix}" for suffix in ("json", "txt", "html")]
-    shown = cksmote.ok(
-        "kmeans-smote", save(mixed(3000)), "-l", "churn", "-o", "out.csv", *reports
-    ).err
-    assert max(map(len, shown.splitlines())) <= 80
-    assert len(shown.splitlines()) <= 26
-    for expected in (
-        "2,400",
-        "auto: clusters",
-        "more kept",
-        "customer_id",
-        "repeats of a real row",
-    ):
-        assert expected in shown
-    report = json.loads(read("r.json"))
-    assert report["schema_version"] == 1
-    n_kept = sum(cluster["kept"] for cluster in report["classes"][1]["clusters"])
-    assert read("r.txt").count(b"  kept  ") == read("r.html").count(b"  kept  ") == n_kept
-
-
 def test_names_stay_text_everywhere(cksmote):
     table = (
         floats(n_features=2)

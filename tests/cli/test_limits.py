@@ -72,7 +72,6 @@ def test_a_number_at_its_limit_that_the_table_cannot_meet_is_named(cksmote, flag
     "command",
     [
         "ck-smote --ratio 4e9 -o /dev/null",
-        "inspect --ratio 4e9 --plot p.png",
         "evaluate --ratio 1e6",
         "evaluate --count c1=1000000000",
         "ck-smote --tune --count c1=1000000000 -o /dev/null",
@@ -81,6 +80,11 @@ def test_a_number_at_its_limit_that_the_table_cannot_meet_is_named(cksmote, flag
 def test_growth_that_would_use_up_the_memory_is_a_usage_error(cksmote, command):
     name, *flags = command.replace("/dev/null", os.devnull).split()
     assert "the limit" in cksmote.fails(name, save(floats()), *flags, code=2)
+
+
+def test_inspect_describes_growth_that_no_disk_would_hold(cksmote):
+    shown = cksmote.ok("inspect", save(floats()), "--ratio", 4e9, "--plot", "p.png").out
+    assert b"799,999,999,960 new rows" in shown
 
 
 def set_free_bytes(monkeypatch, n_bytes):

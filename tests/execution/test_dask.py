@@ -111,6 +111,7 @@ def test_threads_and_the_cluster_give_the_same_bytes(cksmote, method, on_cluster
     for runner in (["-j", 1], ["-j", 3], on_cluster):
         split = ["--test-size", 0.2, "--test-output", "test.parquet", "--provenance", "p.csv"]
         report = cksmote.report(method, source, "-l", "churn", "-o", "out/", *split, *runner)
+        del report["run"]  # it records how the run was started
         results.append((report, folder("out"), read("test.parquet"), read("p.csv")))
     assert results[0] == results[1] == results[2]
 

@@ -65,7 +65,7 @@ def test_inspect_and_both_reports_list_the_same_rules_in_the_tables_words(cksmot
     } in (report["table"]["rules"])
     assert {SUM, "nights = leave - arrive"} <= set(descriptions(report))
     assert SUM in cksmote.ok("inspect", source, *LABEL).out.decode()
-    assert SUM in cksmote.ok(method, source, *LABEL, "-o", "out.csv").err
+    assert descriptions(report)[0] in cksmote.ok(method, source, *LABEL, "-o", "out.csv").err
 
 
 def test_a_name_that_looks_like_markup_stays_text(cksmote):

@@ -205,6 +205,7 @@ def scan_rows(dataset: Dataset, label: Label, settings: Settings) -> RowScan:
         else _find_time_column(dataset, head, time_index, na),
     )
     chunk_scans = list(dataset.run_pass("Splitting", partial(_scan_chunk, task), dataset.chunks))
+    dataset.cache.release_if_overflowed()  # a split needs memory for every row
 
     counts: Counter[str] = Counter()
     for each in chunk_scans:

@@ -107,7 +107,7 @@ def test_count_alone_grows_only_what_it_names(cksmote, method):
 @pytest.mark.parametrize(
     ("count", "code", "told"),
     [
-        ("b=3", 1, "never removed"),
+        ("b=3", 1, "only --shrink removes rows"),
         ("c=5", 1, "one row"),
         ("z=5", 2, "no class 'z'"),
         ("b", 2, "CLASS=N"),

@@ -11,7 +11,8 @@ from cksmote_cli.pipeline.write import column_types, disk_space
 from cksmote_cli.tables.registry import FORMATS
 from tests.samples import floats, load, mixed, read, save
 
-EXTENSIONS = [table_format.extensions[0] for table_format in FORMATS]
+# ARFF and KEEL are written only from an input with such a header, and have tests of their own.
+EXTENSIONS = sorted({table_format.extensions[0] for table_format in FORMATS} - {".arff", ".dat"})
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
