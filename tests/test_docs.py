@@ -14,6 +14,7 @@ from tests.samples import ROOT, floats, load, read, save
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +33,7 @@ def shell(command, **options):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name
+    "page", [page for page in PAGES if blocks(page, "sh") and page != TUTORIAL], ids=lambda page: page.name
 )
 def test_a_pages_commands_run(page):
     """Installing and testing are left to .ci/run; `text` blocks need the reader's own files."""
@@ -45,6 +46,18 @@ def test_a_pages_commands_run(page):
 
 def test_the_python_pages_code_runs():
     exec("".join(blocks(ROOT / "docs/python.md", "python")), {})
+
+
+def test_the_tutorial_runs_and_quotes_what_it_prints():
+    def wording(text):
+        return " ".join(re.sub(r"\d[\d,.]*", "0", text).split())
+
+    result = shell("".join(blocks(TUTORIAL, "sh")), env=os.environ | {"LINES": "40"})
+    printed = wording(result.stdout + result.stderr)
+    # Which cluster is the busiest may depend on the processor's rounding.
+    quoted = [line for line in "".join(blocks(TUTORIAL, "text")).splitlines() if line[:4].strip()]
+    assert [line for line in quoted if wording(line) not in printed] == []
+    exec("".join(blocks(TUTORIAL, "python")), {})
 
 
 def test_ci_calls_the_readmes_test_command():

@@ -74,7 +74,7 @@ def passed_over(grown: ClassReport) -> str | None:
         return None
     n_rows = counted(sum(cluster.class_rows for cluster in clusters), "real row")
     places = {"alone" if each.class_rows == 1 else "among other classes" for each in clusters}
-    return f"{n_rows} lying {' or '.join(sorted(places))}, perhaps mislabelled"
+    return f"{n_rows} {' or '.join(sorted(places))}, maybe mislabelled"
 
 
 def moved_far(grown: ClassReport) -> list[ColumnComparison]:
