@@ -1,7 +1,10 @@
 """Hand columns of NumPy values straight to the rules, without a file in between."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from cksmote_cli.rules.digits import relative_error
 from cksmote_cli.rules.enforce import enforce, in_repair_order
 from cksmote_cli.rules.rows import Factor, Rows, Sample, Variable
 from cksmote_cli.rules.search import find_rules
@@ -22,7 +25,9 @@ def sample_of(**columns):
             levels[Factor(name, index)] = np.unique(cells, return_inverse=True)[1]
         else:
             cells = cells.astype(float)
-            values[Variable(name, index, True, decimals_of(cells))] = cells
+            variable = Variable(name, index, True, decimals_of(cells))
+            error = relative_error(cells, variable.resolution)
+            values[replace(variable, relative_error=error)] = cells
     return Sample(Rows(values, levels), np.zeros(len(cells), int), list(levels))
 
 

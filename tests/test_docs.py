@@ -33,7 +33,9 @@ def shell(command, **options):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "sh") and page != TUTORIAL], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if blocks(page, "sh") and page != TUTORIAL],
+    ids=lambda page: page.name,
 )
 def test_a_pages_commands_run(page):
     """Installing and testing are left to .ci/run; `text` blocks need the reader's own files."""

@@ -44,10 +44,12 @@ _QUANTITY = re.compile(
     r"dose|temperature|temp|pressure|usage|bmi|iq|km|kg|mg|ml|usd|eur)s?|"
     r"calls|visits|clicks|sales|orders|views"
 )
+_NAME_PART = r"(first|last|full|given|family|middle|maiden|sur|fore|nick|user)"
+_NAMED_PERSON = r"(\w*holder|owner|contact|person|guest|passenger|buyer|sender|recipient|payee)"
 _PERSONAL = re.compile(
-    r"(.* )?((first|last|full|given|family|middle|maiden|sur|fore|nick|user) ?name|e ?mail|"
-    r"(e ?mail|home|street|billing|shipping|ip) address|(tele)?phone( number| no)?|iban|passport)"
-    r"|name|address"
+    rf"(.* )?(({_NAME_PART}|{_NAMED_PERSON}) ?name|name {_NAME_PART}|e ?mail|iban|"
+    r"(e ?mail|home|street|billing|shipping|ip) address|"
+    r"((tele)?phone|mobile|passport)( number| no)?|(card|cc) ?(number|num|no))|name|address"
 )
 _COORDINATES = {"t", "x", "y", "z"}
 _PREPOSITIONS = {"on", "per", "by", "with", "without", "of", "in", "for", "from", "since", "via"}

@@ -28,13 +28,18 @@ class ValueType(ABC):
 
     def as_arguments(self, flag: str, value: Any) -> list[str]:
         """Return the command-line words that give `value`."""
-        return [flag, AUTO if value is None else str(value)]
+        is_whole = isinstance(value, float) and value.is_integer() and value < _MAX_SPELLED_OUT
+        return [flag, AUTO if value is None else str(int(value) if is_whole else value)]
 
     def as_typed(self, key: str, value: Any) -> Any:
         """Return a config file's value as the command line would give it, or raise `UsageError`."""
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise UsageError(f"{key} must be one number, or one text in quotes.")
         return str(value)
+
+
+# A larger whole number reads better with an exponent.
+_MAX_SPELLED_OUT = 1e15
 
 
 class Switch(ValueType):

@@ -88,8 +88,12 @@ def learn_rules(
 def _variable(reader: RowReader, column: Column) -> Variable:
     variable = reader.variable_of(column)
     if variable is None:
-        is_label_or_id = column.role in (Role.LABEL, Role.ID)
-        reason = f"is the {column.role}" if is_label_or_id else "holds no numbers or readable dates"
+        if column.role in (Role.LABEL, Role.ID):
+            reason = f"is the {column.role}"
+        elif column.role is Role.NUMBER:
+            reason = "has numbers of over 15 digits"
+        else:
+            reason = "holds no numbers of up to 15 digits, and no readable dates"
         raise UsageError(f"--rule cannot use column {quoted(column.name)}, which {reason}.")
     return variable
 

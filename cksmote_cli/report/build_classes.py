@@ -60,7 +60,7 @@ def shift_warnings(classes: list[ClassReport]) -> list[str]:
             warnings.append(
                 f"In class {quoted(grown.name)}, {sentences.counted(len(moved), 'column')} moved "
                 f"far from the real rows: {sentences.shift(moved[0])}. "
-                "kmeans-smote --clusters 1 draws on all real rows alike."
+                "To draw on all real rows alike, use kmeans-smote --clusters 1."
             )
     return warnings
 
@@ -76,6 +76,12 @@ def plan_notes(plan: SamplingPlan) -> list[str]:
     ]
     if plan.class_plans and prepared.profile.ids:
         notes.append("Fresh ids give the new rows away: keep id columns out of training.")
+    if prepared.settings.weight_column is not None:
+        notes += [
+            f"The new weights leave out those in {quoted(column.name)}: multiply the two columns."
+            for column in prepared.profile.columns
+            if column.is_weight
+        ]
     if not plan.class_plans:
         notes.append(f"No row is added: {_why_nothing_grows(plan)}.")
     return notes
@@ -88,7 +94,10 @@ def _why_nothing_grows(plan: SamplingPlan) -> str:
     if not settings.growth_ratio:
         return "--ratio is 0"
     if sizes.min() == sizes.max():
-        return "the classes are already balanced"
+        is_shrunk = plan.prepared.n_removed.any()
+        return (
+            "--shrink has balanced the classes" if is_shrunk else "the classes are already balanced"
+        )
     return (
         f"the smallest class is already {sizes.min() / sizes.max():.3g} times the largest, "
         f"and --ratio asks for {settings.growth_ratio:g}"

@@ -133,6 +133,8 @@ def _with_values(table: TableReport, columns: list[Column], sample: TableSample)
     for report in table.columns:
         column = by_name[report.name]
         distinct, examples = distinct_and_examples(column, sample.cells.column(column.index))
+        if report.name in table.identifying_columns:  # the report may be handed on
+            examples = []
         reports.append(replace(report, distinct=distinct, examples=examples))
     return replace(table, columns=reports)
 

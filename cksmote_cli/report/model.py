@@ -8,7 +8,7 @@ SCHEMA_VERSION = 1
 MAX_PASSED_OVER_ROWS = 1000
 # A column has moved far if some range holds this much more, or less, of the new rows than of the
 # real ones, and chance does not explain that.
-FAR_SHIFT = 0.25
+FAR_SHIFT = 0.35
 # Shares that come from samples are rounded to this many decimals.
 SHARE_DECIMALS = 4
 

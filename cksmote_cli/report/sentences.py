@@ -20,6 +20,7 @@ _SELF_EXPLAINING_KEYS = ("format", "encoding", "delimiter", "line end", "codec")
 _USUAL_ENTRIES = (("quote", '"'), ("header", "line 1"))
 # New rows are near copies if they lie within this share of the distance between real rows.
 _NEAR_COPY_DISTANCE = 0.5
+_MIN_WHOLE_WEIGHT = 100
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -33,6 +34,11 @@ def percent(share: float) -> str:
     if text == "0%" and share > 0:
         return "under 1%"
     return "over 99%" if text == "100%" and share < 1 else text
+
+
+def weight(value: float) -> str:
+    """Return about three digits, without an exponent for a large weight."""
+    return f"{value:,.0f}" if value >= _MIN_WHOLE_WEIGHT else f"{value:.3g}"
 
 
 def class_title(label: str | None, name: str) -> str:

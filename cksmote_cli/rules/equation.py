@@ -14,10 +14,10 @@ Values = Mapping[Variable, FloatArray]
 
 # A rounded result is off by up to half its last decimal. The rest allows for a fitted coefficient.
 RESULT_ROUNDING = 0.55
-# Arithmetic on doubles is off by up to this share, and on numbers that were printed with about six
-# significant digits, or stored in single precision, by the larger one.
+# Arithmetic on doubles is off by up to this share.
 DOUBLE_ERROR = 1e-11
-SINGLE_ERROR = 5e-6
+# A result with a fixed number of decimals has been rounded since, and is off only by this share.
+_STORAGE_ERROR = 1e-15
 
 
 @dataclass(frozen=True)
@@ -76,14 +76,16 @@ class Equation(Rule):
         return agrees
 
     def _is_within_rounding(self, target: FloatArray, computed: FloatArray) -> BoolArray:
-        tolerance = RESULT_ROUNDING * self.target.resolution + DOUBLE_ERROR * np.abs(computed)
+        tolerance = RESULT_ROUNDING * self.target.resolution + _relative_error(
+            self.target, computed
+        )
         return np.asarray((np.abs(target - computed) <= tolerance) & np.isfinite(computed))
 
     def _tolerance_with_terms(self, values: Values, computed: FloatArray) -> FloatArray:
         """Allow a whole last decimal of the target, and the effect of each term's rounding."""
-        tolerance = self.target.resolution + SINGLE_ERROR * np.abs(computed)
+        tolerance = self.target.resolution + _relative_error(self.target, computed)
         for term in self.terms:
-            rounding = term.resolution / 2 + SINGLE_ERROR * np.abs(values[term])
+            rounding = term.resolution / 2 + _relative_error(term, values[term])
             tolerance += self._effect_of(term, rounding, values, computed)
         return np.asarray(tolerance)
 
@@ -93,3 +95,9 @@ class Equation(Rule):
         """Return how far the `computed` result moves when one term rises by `change`."""
         moved = self.compute({**values, term: values[term] + change})
         return np.asarray(np.nan_to_num(np.abs(moved - computed), posinf=0))
+
+
+def _relative_error(variable: Variable, values: FloatArray) -> FloatArray:
+    """Return how far values of this size may be off, beyond the variable's last decimal."""
+    least = DOUBLE_ERROR if variable.decimals is None else _STORAGE_ERROR
+    return np.asarray(max(variable.relative_error, least) * np.abs(values))

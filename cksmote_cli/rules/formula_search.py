@@ -43,8 +43,12 @@ def find_formulas(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
     if len(variables) < 2:
         return []
     matrix = sample.matrix(variables, JUDGED_ROWS)
-    formulas: list[Rule] = []
+    formulas: list[Formula] = []
     for form in (Sum, Product):
+        # In logarithms, a multiple of another column only says the same again, with more rounding.
+        multiples = _multiples_of_another(formulas)
+        matrix = matrix[[variable not in multiples for variable in variables]]
+        variables = [variable for variable in variables if variable not in multiples]
         failed: set[frozenset[Variable]] = set()
         for columns in dependent_sets(form.linearize(matrix)):
             members, rules = [variables[column] for column in columns], [*found, *formulas]
@@ -57,7 +61,19 @@ def find_formulas(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
                 failed.add(frozenset(members))
                 if len(failed) >= MAX_FAILED_SETS:
                     break
-    return formulas
+    return list(formulas)
+
+
+def _multiples_of_another(sums: Sequence[Formula]) -> set[Variable]:
+    """Return the results that are a fixed multiple of one other variable, as a tax is."""
+    terms_of = {each.target: each.terms for each in sums if not each.constant}
+
+    def sources(variable: Variable) -> set[Variable]:
+        if variable not in terms_of:
+            return {variable}
+        return set().union(*map(sources, terms_of[variable]))
+
+    return {target for target in terms_of if len(sources(target)) == 1}
 
 
 def _is_explained(members: list[Variable], rules: Sequence[Rule]) -> bool:
@@ -225,7 +241,28 @@ def _with_rare_terms(formula: Formula, sample: Sample) -> Formula:
     return formula
 
 
+def _hides_small_differences(formula: Formula, values: Values) -> bool:
+    """Whether a sum fits only by passing off real differences of a unit or so as rounding.
+
+    If high - low is 0 or 1, then neither high = low + 0.5 nor high = low is a rule.
+    """
+    decimals = {variable.decimals for variable in formula.variables}
+    is_inexact = any(variable.relative_error for variable in formula.variables)
+    if not isinstance(formula, Sum) or len(decimals) > 1 or None in decimals or is_inexact:
+        return False
+    whole = np.rint(formula.coefficients)
+    spans = [np.ptp(values[term]) for term in formula.terms]
+    fractional_effect = np.abs(formula.coefficients - whole) @ spans
+    if fractional_effect > formula.target.resolution:
+        return False
+    is_off_grid = formula.target.rounded(np.array(formula.constant)) != formula.constant
+    is_copy = whole.tolist() == [1]  # equal numbers are rounded alike
+    return bool(fractional_effect or is_off_grid or (is_copy and formula.terms_are_rounded))
+
+
 def _is_obeyed(formula: Formula, values: Values) -> bool:
+    if _hides_small_differences(formula, values):
+        return False
     n_rows = len(values[formula.target])
     # Most candidates are wrong in nearly every row, which their first rows show.
     n_allowed = int(MAX_DIRTY_SHARE * n_rows)

@@ -1,7 +1,7 @@
 """Read a table's cells as the variables and factors that rules are about."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -20,6 +20,7 @@ from cksmote_cli.columns.values import factorize
 from cksmote_cli.messages import in_a_sentence
 from cksmote_cli.options.roles import Role
 from cksmote_cli.rules import date_parts
+from cksmote_cli.rules.digits import relative_error
 from cksmote_cli.rules.rows import MAX_EXACT_UNITS, Factor, Rows, Variable
 from cksmote_cli.rules.rule import MAX_DIRTY_SHARE
 
@@ -57,7 +58,8 @@ class RowReader:
         number_values = iter(numbers)
         for column in columns:
             if column.role is Role.NUMBER:
-                self._add_number(column, next(number_values))
+                assert column.notation is not None
+                self._add_number(column, column.notation, next(number_values))
             elif column.role in (Role.CATEGORY, Role.CARRY):
                 self._add_copied(column)
 
@@ -66,14 +68,14 @@ class RowReader:
         return Rows(dict(self._sample_values), dict(self._sample_levels))
 
     def variable_of(self, column: Column) -> Variable | None:
-        """Return a column as one variable, even if it is read as codes, or None if it is text."""
+        """Return a column as one variable, even if it is read as codes, or else None."""
         if column.role in (Role.LABEL, Role.ID):
             return None
         cells = self._cells.column(column.index)
         if not self._whole_column_variables(column) and _could_hold_numbers(cells):
             notation = Notation(column.decimal_mark)
             if (reading := notation.read(cells)).fits:
-                self._add_variable(column, notation, reading.values)
+                self._add_number(column, notation, reading.values)
         return next(iter(self._whole_column_variables(column)), None)
 
     def read(
@@ -88,13 +90,12 @@ class RowReader:
         whole = column.index, in_a_sentence(column.name)
         return [each for each in self._variables if (each.column, each.name) == whole]
 
-    def _add_number(self, column: Column, values: FloatArray) -> None:
+    def _add_number(self, column: Column, notation: Notation, values: FloatArray) -> None:
         """Add a number column, unless its numbers are too long for a float to tell apart."""
-        assert column.notation is not None
         n_huge = np.count_nonzero(np.abs(values) >= MAX_EXACT_UNITS)
         cells = self._cells.column(column.index)
         if n_huge <= MAX_DIRTY_SHARE * len(values) and not _merge_as_floats(cells, values):
-            self._add_variable(column, column.notation, values)
+            self._add_variable(column, notation, values)
 
     def _add_copied(self, column: Column) -> None:
         cells = self._cells.column(column.index)
@@ -103,7 +104,7 @@ class RowReader:
         if column.date_format is not None:
             self._add_date(column, column.date_format.parse, has_time=column.date_format.has_time)
         elif column.notation is not None:
-            self._add_number(column, column.notation.read(cells).values)
+            self._add_number(column, column.notation, column.notation.read(cells).values)
         self._add_factor(Factor(in_a_sentence(column.name), column.index), _as_it_is, cells)
 
     def _add_date(self, column: Column, parse: Callable[[Array], Array], *, has_time: bool) -> None:
@@ -124,6 +125,7 @@ class RowReader:
             is_interpolated=column.role is Role.NUMBER,
             decimals=Precision.of(values[~np.isnan(values)], float_type).decimals,
         )
+        variable = replace(variable, relative_error=relative_error(values, variable.resolution))
         # As a double, the single-precision 0.1 is 0.100000001, which no computed value equals.
         needs_rounding = float_type != np.float64
 

@@ -30,13 +30,15 @@ class Variable:
     """A column of numbers, or a number taken from a column, such as the year of a date.
 
     New rows copy a variable from their parent unless it `is_interpolated`. `decimals` is its
-    precision, or None if it uses all the digits of a float.
+    precision, or None if it uses all the digits of a float. If it keeps only its first few digits,
+    a value may be off by `relative_error` of itself.
     """
 
     name: str
     column: int
     is_interpolated: bool
     decimals: int | None
+    relative_error: float = 0.0
 
     @property
     def resolution(self) -> float:

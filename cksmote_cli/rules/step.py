@@ -1,4 +1,4 @@
-"""Columns whose values are all multiples of a step, such as amounts in 25s."""
+"""Columns whose values lie a fixed step apart, such as amounts in 25s or prices that end in .99."""
 
 import math
 from collections.abc import Sequence
@@ -21,12 +21,13 @@ MAX_CHANCE = 1e-4
 
 @dataclass(frozen=True)
 class Step(Rule):
-    """`units` is the step, counted in the variable's last decimal."""
+    """Values are `offset` more than a multiple of `units`, both in the variable's last decimal."""
 
     kind = "step"
 
     variable: Variable
     units: int
+    offset: int
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -38,19 +39,22 @@ class Step(Rule):
 
     def describe(self) -> str:
         step = format_number(self.units * self.variable.resolution)
-        return f"{self.variable.name} is a multiple of {step}"
+        offset = format_number(self.offset * self.variable.resolution)
+        more = f"{offset} more than " if self.offset else ""
+        return f"{self.variable.name} is {more}a multiple of {step}"
 
     def holds(self, rows: Rows, parents: Rows) -> BoolArray:
         new = rows.values[self.variable]
-        steps = self.variable.in_units(new) / self.units
+        steps = (self.variable.in_units(new) - self.offset) / self.units
         is_parents = same_values(new, parents.values[self.variable])
         return np.asarray((steps == np.rint(steps)) | is_parents)
 
     def repair(self, rows: Rows, parents: Rows) -> dict[Variable, FloatArray]:
         """Round to the step. A value halfway between two multiples goes toward the parent's."""
         new, parent = rows.values[self.variable], parents.values[self.variable]
-        steps = np.rint((self.variable.in_units(new) + np.sign(parent - new) / 4) / self.units)
-        rounded = self.variable.rounded(steps * self.units * self.variable.resolution)
+        units = self.variable.in_units(new) - self.offset + np.sign(parent - new) / 4
+        units = np.rint(units / self.units) * self.units + self.offset
+        rounded = self.variable.rounded(units * self.variable.resolution)
         return {self.variable: np.where(new == parent, new, rounded)}
 
 
@@ -80,17 +84,21 @@ def find_steps(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
         if not len(units) or np.abs(units).max() >= MAX_EXACT_UNITS:
             continue
         for step in _candidate_steps(units):
-            is_multiple = units % step == 0
-            is_obeyed = counts[~is_multiple].sum() <= MAX_DIRTY_SHARE * counts.sum()
-            if is_obeyed and is_multiple.sum() * math.log(step) >= -math.log(MAX_CHANCE):
-                rules.append(Step(variable, step))
+            remainders, remainder_of = np.unique(units % step, return_inverse=True)
+            commonest = np.bincount(remainder_of, counts).argmax()
+            is_on_step, offset = remainder_of == commonest, int(remainders[commonest])
+            is_obeyed = counts[~is_on_step].sum() <= MAX_DIRTY_SHARE * counts.sum()
+            # Any two values give a step and an offset, so they are no evidence.
+            n_witnesses = is_on_step.sum() - (2 if offset else 0)
+            if is_obeyed and n_witnesses * math.log(step) >= -math.log(MAX_CHANCE):
+                rules.append(Step(variable, step, offset))
                 break
     return rules
 
 
 def _candidate_steps(units: FloatArray) -> list[int]:
-    """Return the steps above 1 that divide some group of the values, largest first."""
+    """Return the steps above 1 that divide a group of values or their gaps, largest first."""
     spread = np.linspace(0, len(units) - 1, N_GROUPS * GROUP_VALUES).astype(np.intp)
     groups = units[spread].astype(np.int64).reshape(GROUP_VALUES, N_GROUPS)
-    divisors = np.gcd.reduce(groups, axis=0)
+    divisors = np.gcd.reduce([groups, groups - groups[0]], axis=1)
     return sorted(set(divisors[divisors > 1].tolist()), reverse=True)

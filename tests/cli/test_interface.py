@@ -1,5 +1,4 @@
 import gzip
-import json
 import os
 import re
 import shlex

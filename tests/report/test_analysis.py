@@ -49,8 +49,8 @@ def meets(values, words):
         "from (.*) to (.*)": lambda low, high: (low <= values) & (values <= high),
         "over (.*) to (.*)": lambda low, high: (low < values) & (values <= high),
         "over (.*)": lambda x: values > x,
-        "(.*) or more": lambda x: values >= x,
-        "(.*) or less": lambda x: values <= x,
+        "at least (.*)": lambda x: values >= x,
+        "at most (.*)": lambda x: values <= x,
     }
     for pattern, reading in readings.items():
         if match := re.fullmatch(pattern, words):
@@ -191,7 +191,7 @@ def test_dates_are_compared_in_their_own_words(cksmote):
     columns = {each["name"]: each for each in report["classes"][1]["comparison"]["columns"]}
     first, *_, last = columns["joined"]["distribution"]["bins"]
     assert re.fullmatch(r"before 202\d-\d\d-\d\d", first)
-    assert re.fullmatch(r"2023-\d\d-\d\d or later", last)
+    assert re.fullmatch(r"since 2023-\d\d-\d\d", last)
 
 
 @pytest.mark.parametrize(
@@ -200,6 +200,7 @@ def test_dates_are_compared_in_their_own_words(cksmote):
         ("Surname", 30, True),
         ("email", 900, True),
         ("patient_id", 400, True),
+        ("cardholder_name", 30, True),
         ("has_phone", 2, False),
         ("city", 30, False),
     ],
@@ -212,6 +213,7 @@ def test_real_names_in_new_rows_are_pointed_out_and_not_printed(
     result = cksmote.ok("ck-smote", save(table), "-l", "churn", "-o", "o.csv", "--report", "r.html")
     assert (f"not anonymous: they carry real {name}" in result.err) == identifies
     assert ("secret" in Path("r.html").read_text()) != identifies
+    assert (b"secret" in cksmote.ok("inspect", "in.csv", "-l", "churn", "--json").out) != identifies
 
 
 def test_extreme_numbers_and_empty_columns_are_reported(cksmote, method):
@@ -221,3 +223,14 @@ def test_extreme_numbers_and_empty_columns_are_reported(cksmote, method):
     columns = {each["name"]: each for each in report["classes"][1]["comparison"]["columns"]}
     assert {"huge", "tiny"} <= set(columns)
     assert (columns["only_common"]["shift"], columns["only_common"]["separation"]) == (0, 1)
+
+
+def test_a_rare_class_beyond_the_others_is_seen_in_detail(cksmote):
+    rng = np.random.default_rng(0)
+    amount = np.concatenate(
+        [rng.uniform(1, 100, 2000), rng.uniform(200, 300, 30), rng.uniform(5000, 6000, 10)]
+    )
+    table = pd.DataFrame({"amount": amount, "label": ["ok"] * 2000 + ["fraud"] * 40})
+    fraud = cksmote.report("ck-smote", save(table), "-o", "out.csv")["classes"][1]
+    assert np.count_nonzero(fraud["comparison"]["columns"][0]["distribution"]["real"]) >= 4
+    assert all(cluster["traits"] for cluster in fraud["clusters"] if cluster["class_rows"] >= 8)

@@ -43,6 +43,13 @@ def test_more_columns_get_real_against_new_for_those_that_matter(cksmote):
     assert len(drawn & set(table.columns)) == 6
 
 
+def test_values_too_large_for_an_axis_are_charted_in_bins(cksmote):
+    table = floats(n_features=2)
+    table["f0"] *= 1.7e308 / table.f0.abs().max()
+    cksmote.ok("ck-smote", save(table), "-o", "out.csv", "--plot", "p.svg")
+    assert "real rows" in drawn_text("p.svg")
+
+
 def test_a_plot_of_a_table_that_gets_no_rows_says_so(cksmote):
     cksmote.ok("ck-smote", save(floats()), "--ratio", 0, "-o", "out.csv", "--plot", "p.svg")
     assert drawn_text("p.svg") == ["No class gets new rows."]

@@ -71,6 +71,7 @@ def test_of_many_classes_those_that_grow_most_are_detailed(cksmote):
     [
         ((200, 40), ["--ratio", 0.001], "the smallest class is already 0.2 times the largest"),
         ((200, 40), ["--ratio", 0], "--ratio is 0"),
+        ((200, 40), ["--shrink", 30], "--shrink has balanced the classes"),
         ((50, 50), [], "the classes are already balanced"),
     ],
 )
@@ -89,6 +90,20 @@ def test_the_preparation_is_reported(cksmote):
     assert large["weight"] == large["before"] / 300
     for said in (f"--shrink removed {large['removed']} rows", "start at day 80", "Dropped: f0."):
         assert said in text
+
+
+def test_weights_that_the_input_has_already_are_pointed_out(cksmote):
+    table = floats()
+    table.insert(0, "sample_weight", np.arange(240) % 7 + 1)
+    assert "those in 'sample_weight': multiply" in balanced(cksmote, table, "--weight-column", "w")
+
+
+def test_a_narrow_terminal_keeps_the_figures_whole(cksmote, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "44")
+    assert "class before after weight" in lines_of(
+        balanced(cksmote, floats(), "--weight-column", "w")
+    )
+    assert "column role distinct missing" in lines_of(cksmote.ok("inspect", "in.csv").out.decode())
 
 
 def test_the_text_report_has_every_cluster_and_the_row_numbers(cksmote):

@@ -193,3 +193,16 @@ def test_a_declared_condition_holds_where_interpolation_would_break_it(cksmote, 
 @pytest.mark.parametrize("command", [["kmeans-smote", "-o", "out.csv"], ["inspect"]])
 def test_a_bad_rule_is_a_clear_error(cksmote, command, rule, code, words):
     assert words in cksmote.fails(*command, save(bookings()), *LABEL, "--rule", rule, code=code)
+
+
+def test_a_false_rule_about_large_numbers_is_refused(cksmote):
+    start = 1_700_000_000 + np.random.default_rng(0).integers(10**7, size=240)
+    table = floats().assign(x1=start, x2=start + 60 + start % 3000)
+    assert "breaks --rule" in cksmote.fails("ck-smote", save(table), "--rule", "x2 = x1")
+
+
+def test_a_rule_on_numbers_too_long_for_a_float_is_refused(cksmote):
+    amount = np.random.default_rng(0).integers(10**17, 10**18, size=240)
+    table = floats().assign(amount=amount, total=amount + 7)
+    message = cksmote.fails("ck-smote", save(table), "--rule", "total = amount + 7", code=2)
+    assert "over 15 digits" in message

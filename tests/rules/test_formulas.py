@@ -132,3 +132,54 @@ def test_columns_that_are_merely_correlated_have_no_formula(seed, n_rows, correl
     own = np.sqrt(1 - correlation) * rng.normal(size=(8, n_rows))
     columns = {f"x{n}": (50 + 10 * (shared + each)).round(1) for n, each in enumerate(own)}
     assert found("formula", **columns) == []
+
+
+@pytest.mark.parametrize(
+    ("start", "rise", "unit"),
+    [
+        ((1_700_000_000, 1_720_000_000), (60, 3600), 1),
+        ((1_700_000_000_000, 1_700_000_900_000), (1, 12), 1),
+        ((10**8, 9 * 10**8), (100, 1500), 0.01),
+        ((200_000, 900_000), (1, 5), 1000),
+        ((0, 400), (0, 2), 1),
+        ((0, 400), (1, 3), 1),
+    ],
+)
+def test_a_small_real_difference_is_not_taken_for_rounding(rng, start, rise, unit):
+    before = rng.integers(*start, N)
+    after = before + rng.integers(*rise, N)
+    columns = {"before": (before * unit).round(2), "after": (after * unit).round(2)}
+    assert found("formula", **columns) == []
+    assert found("order", **columns) == ["before <= after"]
+
+
+@pytest.mark.parametrize(
+    "shorten",
+    [
+        lambda values: values.astype("f4"),
+        lambda values: values.astype("f4").astype(str).astype(float),
+        lambda values: np.array([float(f"{value:.6g}") for value in values]),
+    ],
+    ids=["single", "single as text", "six digits"],
+)
+def test_a_result_that_keeps_only_its_first_digits_is_still_the_result(rng, shorten):
+    a, b = money(rng), money(rng)
+    assert found("formula", a=a, b=b, y=shorten(a * b / 7)) == ["y = a * b / 7"]
+
+
+def test_a_sum_in_single_precision_is_solved_for_the_sum(rng):
+    a, b = money(rng), money(rng)
+    assert found("formula", a=a, b=b, t=a.astype("f4") + b.astype("f4")) == ["t = a + b"]
+
+
+@pytest.mark.parametrize("rate", [0.19, 0.075])
+@pytest.mark.parametrize("seed", [0, 1])
+def test_multiples_of_a_product_do_not_hide_it(seed, rate):
+    rng = np.random.default_rng(seed)
+    price, units = rng.uniform(1, 100, N).round(2), rng.integers(1, 20, N)
+    net = (price * units).round(2)
+    tax = (rate * net).round(2)
+    formulas = found(
+        "formula", units=units, price=price, net=net, tax=tax, gross=(net + tax).round(2)
+    )
+    assert formulas == ["gross = net + tax", f"tax = {rate} * net", "net = units * price"]

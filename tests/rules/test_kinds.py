@@ -181,3 +181,16 @@ def test_a_continuous_column_is_not_counted_and_still_shows_its_step_and_its_cod
         "x is -1e+12 or 1e+12 only where the parent's is",
         "x is a multiple of 25",
     ]
+
+
+def test_a_step_may_have_an_offset(rng):
+    price, odd = (
+        (rng.integers(1, 5000, 1000) + 0.99).round(2),
+        2 * rng.integers(9000, size=1000) + 1,
+    )
+    assert found("step", price=price, odd=odd) == [
+        "price is 0.99 more than a multiple of 1",
+        "odd is 1 more than a multiple of 2",
+    ]
+    new, _ = new_rows(price=price, odd=odd)
+    assert (set((new["price"] % 1).round(2)), set(new["odd"] % 2)) == ({0.99}, {1})

@@ -60,7 +60,8 @@ def _requested_rows(classes: Classes, settings: Settings) -> IntArray:
         name, size = quoted(classes.names[class_index]), int(sizes[class_index])
         if count < size:
             raise DataError(
-                f"--count asks for {count:,} rows of {name}, which has {size:,}. "
+                f"--count asks for {count:,} rows of {name}, which has {size:,}"
+                f"{' after --shrink' if settings.shrink else ''}. "
                 "It is the final size, and only --shrink removes rows."
             )
         if size == 1 and count > size:

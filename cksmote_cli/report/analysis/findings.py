@@ -109,7 +109,10 @@ class _Examiner:
         stops = np.cumsum([len(batch) for batch in batches])
         _, new, other = np.split(np.arange(stops[-1]), stops[:-1])
         sampled = np.searchsorted(read, real)
-        binned = BinnedRows.of(self.columns, batches, fit_rows=np.concatenate([sampled, other]))
+        # The class has an equal say in the bins, or a rare one that lies apart would get only one.
+        n_each = max(len(sampled), len(other))
+        fit_rows = np.concatenate([np.resize(sampled, n_each), np.resize(other, n_each)])
+        binned = BinnedRows.of(self.columns, batches, fit_rows)
 
         cluster_of_sampled = plan.class_plans[class_index].cluster[real]
         class_counts = binned.counts(sampled)

@@ -64,12 +64,12 @@ class NumberScale:
     def _at_most(self, high: float, is_under: bool) -> str:
         if self.is_whole:
             return f"{'before' if self.is_date else 'under'} {self._spell(high + 1)}"
-        return f"under {self._spell(high)}" if is_under else f"{self._spell(high)} or less"
+        return f"under {self._spell(high)}" if is_under else f"at most {self._spell(high)}"
 
     def _at_least(self, low: float, is_over: bool) -> str:
         if is_over:
             return f"over {self._spell(low)}"
-        return f"{self._spell(low)} or {'later' if self.is_date else 'more'}"
+        return f"{'since' if self.is_date else 'at least'} {self._spell(low)}"
 
     def _edge(self, index: int) -> tuple[float, bool]:
         """Return the value at an edge, and whether the edge lies just above it."""

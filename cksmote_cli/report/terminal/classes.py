@@ -40,17 +40,23 @@ def class_sizes(
     if any(each.held_out for each in classes):
         cells["held out"] = [f"{each.held_out:,}" for each in shown]
     if classes[0].weight is not None:
-        cells["weight"] = [f"{each.weight:.3g}" for each in shown]
+        cells["weight"] = [sentences.weight(each.weight or 0) for each in shown]
 
     grid = new_grid("class", *cells, "", left_aligned=(0, len(cells) + 1))
     grid.columns[-1].max_width = BAR_WIDTH
+    for column in grid.columns[1:-1]:
+        column.no_wrap = True
     largest = max(each.after for each in classes)
     for index, each in enumerate(shown):
         parts = (
             as_text(n) if view.is_full else cut_to(n, _MAX_NAME_WIDTH) for n in (label, each.name)
         )
         bar = SizeBar(real=(each.before - each.removed) / largest, total=each.after / largest)
-        grid.add_row(Text(" = ").join(parts), *(column[index] for column in cells.values()), bar)
+        grid.add_row(
+            Text(" = ").join(parts),
+            *(column[index] for column in cells.values()),
+            "" if view.is_narrow else bar,
+        )
     yield Line(grid)
 
     if hidden := classes[len(shown) :]:

@@ -77,7 +77,13 @@ def rules_listed(rules: list[RuleReport], view: View) -> Iterator[Line]:
 def column_details(table: TableReport, view: View) -> Iterator[Line]:
     """Yield a table with a row for each column, and the reasons for the roles that need one."""
     shown = view.first(table.columns, _LISTED_COLUMNS)
-    headers = ["column", "role", "distinct", "missing", "commonest values"]
+    headers = [
+        "column",
+        "role",
+        "distinct",
+        "missing",
+        "" if view.is_narrow else "commonest values",
+    ]
     if view.is_wide:
         headers.insert(2, "why")
     grid = new_grid(*headers, left_aligned=[*range(len(headers) - 3), len(headers) - 1])
@@ -94,7 +100,8 @@ def column_details(table: TableReport, view: View) -> Iterator[Line]:
             as_text("" if column.distinct is None else f"{column.distinct:,}"),
             as_text(f"{column.missing:,}" if column.missing else ""),
         ]
-        grid.add_row(*cells, ValuesThatFit(column.examples, column.distinct or 0))
+        values = ValuesThatFit(column.examples, column.distinct or 0)
+        grid.add_row(*cells, "" if view.is_narrow else values)
     yield Line(grid)
     if n_hidden := len(table.columns) - len(shown):
         yield Line(as_text(f"... {n_hidden:,} more columns; --json and --report have all", "dim"))

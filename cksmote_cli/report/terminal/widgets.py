@@ -13,6 +13,7 @@ from cksmote_cli.messages import printable
 # Widths are in terminal cells.
 BAR_WIDTH = 30
 _WIDE_SCREEN = 120
+_NARROW_SCREEN = 60
 _MORE_NAMES_WIDTH = len(" and 1,000 more")
 
 Item = TypeVar("Item")
@@ -29,6 +30,11 @@ class View:
     def is_wide(self) -> bool:
         """Whether there is room for the columns that a terminal of 80 leaves out."""
         return self.width >= _WIDE_SCREEN
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether there is no room for bars and sample values."""
+        return self.width < _NARROW_SCREEN
 
     def first(self, items: list[Item], limit: int) -> list[Item]:
         return items if self.is_full else items[:limit]
