@@ -46,7 +46,6 @@ def floor(source: str, target: str, n_bytes: str) -> None:
     """Import cksmote's libraries, parse the file, and write as many bytes as cksmote does."""
     import pyarrow.compute
     import pyarrow.csv
-    import scipy.cluster.vq  # noqa: F401
     import typer  # noqa: F401
 
     if source.endswith(".parquet"):

@@ -4,7 +4,6 @@ import platform
 
 import numpy as np
 import pyarrow as pa
-import scipy
 
 from cksmote_cli import __version__
 from cksmote_cli.cli.request import Request
@@ -26,7 +25,6 @@ def run_record(command: str, request: Request, table: Table, label: str | None) 
             "cksmote": __version__,
             "python": platform.python_version(),
             "numpy": np.__version__,
-            "scipy": scipy.__version__,
             "pyarrow": pa.__version__,
         },
     )

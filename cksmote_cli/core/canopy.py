@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from scipy.spatial.distance import pdist, squareform
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.core.clustering import kmeans_plusplus
-from cksmote_cli.core.distances import nearest_target, paired_distances
+from cksmote_cli.core.distances import all_distances, nearest_target, paired_distances
 
 # A canopy is a group when it has at least this many rows of its own.
 MIN_GROUP_ROWS = 3
@@ -28,7 +27,7 @@ class Canopies:
 
     def __init__(self, points: FloatArray) -> None:
         self._points = points
-        self._distances = squareform(pdist(points))
+        self._distances = all_distances(points)
 
     def centres(self, t1: float, t2: float) -> FloatArray:
         """Return the (k, d) means of the rows within T1 of each canopy's first row.

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.vq import ClusterError, kmeans2, vq
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.core.distances import nearest_target, paired_distances, squared_norms
@@ -38,38 +37,26 @@ class Clustering:
 def kmeans(points: FloatArray, initial_centres: FloatArray, *, quick: bool = False) -> FloatArray:
     """Return the centres that k-means converges to, without those that are left with no row.
 
-    A `quick` run stops after a few rounds. SciPy's k-means loads in a quarter of the time of
-    scikit-learn's, and adds in a fixed order, so its result is the same to the last bit on any
-    number of threads. It has no test for convergence, so it runs one round at a time.
+    A `quick` run stops after a few rounds. A centre with no row stays where it is meanwhile. This
+    is written here because importing SciPy's or scikit-learn's takes a third of a small run, or
+    more. A test compares it with scikit-learn's.
     """
-    points, centres = np.ascontiguousarray(points), initial_centres
+    centres = initial_centres.astype(points.dtype)
+    cluster: IntArray = np.full(len(points), -1)
     for _ in range(QUICK_ROUNDS if quick else MAX_ROUNDS):
-        previous = centres
-        centres, cluster = _one_round(points, previous)
-        if np.array_equal(centres, previous):
+        previous, cluster = cluster, nearest_target(points, centres)
+        if np.array_equal(cluster, previous):
             break
+        for index, rows in enumerate(rows_by_cluster(cluster, len(centres))):
+            if len(rows):
+                centres[index] = points[rows].sum(axis=0, dtype=np.float64) / len(rows)
     return np.asarray(centres[np.unique(cluster)])
-
-
-def _one_round(points: FloatArray, centres: FloatArray) -> tuple[FloatArray, IntArray]:
-    """Return the moved centres and each row's cluster. A centre with no row stays where it is.
-
-    SciPy would warn of such a centre, and a warning cannot be silenced on one thread alone.
-    """
-    try:
-        return kmeans2(points, centres, iter=1, minit="matrix", missing="raise", check_finite=False)
-    except ClusterError:
-        used = np.unique(vq(points, centres, check_finite=False)[0])
-        moved = centres.copy()
-        moved[used], cluster = _one_round(points, centres[used])
-        return moved, used[cluster]
 
 
 def kmeans_plusplus(points: FloatArray, n_clusters: int, rng: np.random.Generator) -> FloatArray:
     """Return up to `n_clusters` distinct rows for k-means to start from.
 
-    Each is drawn in proportion to its squared distance from those drawn before. SciPy's own
-    version is quadratic in `n_clusters` and fails on repeated rows.
+    Each is drawn in proportion to its squared distance from those drawn before.
     """
     drawn = [int(rng.integers(len(points)))]
     norms = squared_norms(points)

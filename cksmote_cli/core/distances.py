@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from cksmote_cli.array_types import FloatArray, IntArray
 
@@ -14,6 +13,8 @@ TILE_ROWS = 512
 # about 0.5%.
 ALL_PAIRS_ROWS = 300
 SAMPLED_PAIRS = 10_000
+# A squared distance below this share of the two squared lengths is rounding error.
+_ROUNDING_SHARE = 1e-14
 
 
 def squared_norms(points: FloatArray) -> FloatArray:
@@ -24,6 +25,22 @@ def squared_norms(points: FloatArray) -> FloatArray:
 def paired_distances(first: FloatArray, second: FloatArray) -> FloatArray:
     """Return the distances between two arrays, row by row. `second` may be a single row."""
     return np.asarray(np.sqrt(squared_norms(np.subtract(first, second, order="C"))))
+
+
+def all_distances(points: FloatArray) -> FloatArray:
+    """Return the (n, n) distances between rows, which are exactly 0 between equal rows.
+
+    It takes one matrix product. A test compares it with SciPy's, which is slow to import.
+    """
+    centred = points - points[0].astype(np.float64)
+    norms = squared_norms(centred)
+    sizes = norms[:, None] + norms
+    squared = centred @ centred.T
+    squared *= -2
+    squared += sizes
+    sizes *= _ROUNDING_SHARE
+    squared *= squared > sizes
+    return np.asarray(np.sqrt(np.abs(squared, out=squared), out=squared))
 
 
 def distance_scores(points: FloatArray, targets: FloatArray) -> Iterator[tuple[slice, FloatArray]]:
@@ -54,7 +71,7 @@ def mean_pairwise_distance(points: FloatArray) -> float:
     if n_rows < 2:
         return 0.0
     if n_rows <= ALL_PAIRS_ROWS:
-        return float(pdist(points).mean())
+        return float(all_distances(points).sum() / (n_rows * (n_rows - 1)))
     # The estimate is a property of the rows, so it does not depend on the run's seed.
     rng = np.random.default_rng(n_rows)
     first = rng.integers(n_rows, size=SAMPLED_PAIRS)

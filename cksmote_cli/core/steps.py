@@ -113,11 +113,10 @@ def _cluster_stats(rows: ClassRows, members: list[IntArray], mapper: Mapper) -> 
     def spread(cluster_rows: IntArray) -> float:
         return mean_pairwise_distance(rows.points[cluster_rows])
 
-    return ClusterStats(
-        n_class_rows=np.array([len(cluster_rows) for cluster_rows in members]),
-        n_other_rows=rows.n_other_rows,
-        spread=np.array(list(mapper(spread, members))),
-    )
+    sizes = np.array([len(cluster_rows) for cluster_rows in members])
+    spreads, has_pairs = np.zeros(len(members)), np.flatnonzero(sizes > 1)
+    spreads[has_pairs] = list(mapper(spread, [members[cluster] for cluster in has_pairs]))
+    return ClusterStats(n_class_rows=sizes, n_other_rows=rows.n_other_rows, spread=spreads)
 
 
 def _neighbors_within_clusters(

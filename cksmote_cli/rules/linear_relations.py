@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 
@@ -150,9 +149,7 @@ def _sets_in_block(block: FloatArray) -> Iterator[tuple[list[int], float]]:
     redundant: set[int] = set()
     earlier_sets: list[list[int]] = []
     for position in np.sort(best[unexplained[best] <= MAX_UNEXPLAINED]):
-        coefficients = solve_triangular(
-            factor[:position, :position], factor[position, :position], lower=True, trans="T"
-        )
+        coefficients = _regression(factor, position)
         strongest = order[np.argsort(-np.abs(coefficients[1:]), kind="stable")].tolist()
         candidates = [column for column in strongest if column not in redundant][:MAX_TERMS]
         target = int(order[position - 1])
@@ -165,6 +162,16 @@ def _sets_in_block(block: FloatArray) -> Iterator[tuple[list[int], float]]:
             yield earlier_sets[-1], left_unexplained
             if left_unexplained < EXACT:
                 redundant.add(target)
+
+
+def _regression(factor: FloatArray, position: int) -> FloatArray:
+    """Return one column's coefficients on the earlier ones, given their Cholesky `factor`."""
+    # Back substitution. Importing SciPy for it would take a third of a small run.
+    coefficients = factor[position, :position].copy()
+    for row in reversed(range(position)):
+        coefficients[row] /= factor[row, row]
+        coefficients[:row] -= coefficients[row] * factor[row, :row]
+    return coefficients
 
 
 def _needed_terms(block: FloatArray, terms: list[int], target: int) -> tuple[list[int], float]:

@@ -33,8 +33,8 @@ def test_help_and_usage_errors_import_no_heavy_library(arguments):
 
 def test_balancing_imports_only_what_it_needs():
     imported = imports_of("kmeans-smote", save(mixed()), "-l", "churn", "-o", "out.parquet")
-    assert "scipy" in imported
-    assert imported.isdisjoint({"pandas", "sklearn", "dask", "distributed", "matplotlib"})
+    assert "numpy" in imported
+    assert imported.isdisjoint({"pandas", "scipy", "sklearn", "dask", "distributed", "matplotlib"})
 
 
 def imports_of(*arguments):

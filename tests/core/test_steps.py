@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.distance import pdist, squareform
 from sklearn import cluster as sklearn_cluster
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neighbors import NearestNeighbors
@@ -15,6 +16,7 @@ from sklearn.neighbors import NearestNeighbors
 from cksmote_cli.core import allocation, distances, filtering, neighbors
 from cksmote_cli.core.canopy import Canopies
 from cksmote_cli.core.clustering import kmeans, kmeans_plusplus
+from cksmote_cli.core.distances import all_distances
 from cksmote_cli.core.interpolation import Interpolation, shortened_gap_limit
 from cksmote_cli.core.merging import merge_lone_rows
 from cksmote_cli.core.method import ClassRows, ClusterStats
@@ -207,8 +209,7 @@ def test_seed_rows_take_turns_and_a_range_does_not_change_a_row():
     assert (part.seed_row == whole.seed_row[5:9]).all()
 
 
-def test_kmeans_touches_no_warning_filter_since_classes_are_clustered_on_threads(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.delattr("warnings.catch_warnings")
-        centres = kmeans(np.array([[0.0], [2], [12]]), np.array([[3.0], [99], [9]]))
-    assert centres.tolist() == [[1], [12]]
+def test_all_distances_are_scipys_and_zero_between_equal_rows():
+    points = np.random.default_rng(0).normal(1000, 1, (60, 30)).astype("f4")
+    points[30:] = points[:30]
+    np.testing.assert_allclose(all_distances(points), squareform(pdist(points)), rtol=1e-9)
