@@ -4,7 +4,7 @@ python -m benchmarks.cluster [--rows 10000000] [--runs 3]
 """
 
 import argparse
-import os
+import shutil
 import socket
 import socketserver
 import subprocess
@@ -62,13 +62,13 @@ def counting_relay(port: int, counts: Counter[str]) -> Iterator[int]:
 
 
 def parts(minority: float, given: argparse.Namespace) -> Path:
-    """Links to one generated part, as many as make up the rows."""
+    """Copies of one generated part, as many as make up the rows. Links would be read once."""
     part = generated(Spec(PART_ROWS, 20, minority, ".parquet"), given)
     folder = given.folder / f"parts-{given.rows}-{minority}-{given.seed}"
     if not folder.exists():
         folder.mkdir()
         for number in range(given.rows // PART_ROWS):
-            os.link(part, folder / f"{number}.parquet")
+            shutil.copyfile(part, folder / f"{number}.parquet")
     return folder
 
 
@@ -80,7 +80,7 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=Path("build/tables"))
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
-    local = CKSMOTE + " kmeans-smote {source} -q -o {out}/"
+    local = CKSMOTE + " kmeans-smote {source} -q --strict -o {out}/"
     print("| Rows being grown | local | on the cluster | to the driver | from the driver |")
     with two_workers() as port:
         for minority in (0.05, 0.15):

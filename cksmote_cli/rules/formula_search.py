@@ -32,6 +32,10 @@ MIN_CHANCE_FAILURE = 0.8
 # until the formula holds.
 COEFFICIENT_TOLERANCES = (3e-2, 2e-3, 1e-4, 1e-6, 1e-9)
 MAX_DIGITS = 12
+# Rounding a target of few values, such as three years, lets many a fitted line pass. Unless its
+# range has this many steps, the coefficients must be whole numbers or small divisors.
+MIN_TARGET_STEPS = 10
+MAX_SIMPLE_DIVISOR = 20
 # A term that is nearly always 0 shows in this many rows at least.
 MIN_RARE_TERM_ROWS = 3
 # A formula is first tried on this many times the rows that may break it.
@@ -260,8 +264,15 @@ def _hides_small_differences(formula: Formula, values: Values) -> bool:
     return bool(fractional_effect or is_off_grid or (is_copy and formula.terms_are_rounded))
 
 
+def _is_fitted_to_few_values(formula: Formula, values: Values) -> bool:
+    if np.ptp(values[formula.target]) >= MIN_TARGET_STEPS * formula.target.resolution:
+        return False
+    divisors = [1 / divisor for divisor in range(2, MAX_SIMPLE_DIVISOR + 1)]
+    return not all(each % 1 == 0 or abs(each) in divisors for each in formula.coefficients)
+
+
 def _is_obeyed(formula: Formula, values: Values) -> bool:
-    if _hides_small_differences(formula, values):
+    if _hides_small_differences(formula, values) or _is_fitted_to_few_values(formula, values):
         return False
     n_rows = len(values[formula.target])
     # Most candidates are wrong in nearly every row, which their first rows show.

@@ -183,3 +183,10 @@ def test_multiples_of_a_product_do_not_hide_it(seed, rate):
         "formula", units=units, price=price, net=net, tax=tax, gross=(net + tax).round(2)
     )
     assert formulas == ["gross = net + tax", f"tax = {rate} * net", "net = units * price"]
+
+
+def test_no_line_is_fitted_through_a_few_values_but_a_small_sum_is_found(rng):
+    day = rng.integers(3 * 365, size=N)
+    assert found("formula", day=day, year=2015 + day // 365) == []
+    a, b = rng.integers(3, size=(2, N))
+    assert found("formula", a=a, b=b, total=a + b) == ["total = a + b"]
