@@ -44,7 +44,8 @@ def class_sizes(
 
     grid = new_grid("class", *cells, "", left_aligned=(0, len(cells) + 1))
     grid.columns[-1].max_width = BAR_WIDTH
-    for column in grid.columns[1:-1]:
+    # The bar gives way first. Only a narrow screen wraps the classes' names.
+    for column in grid.columns[1 if view.is_narrow else 0 : -1]:
         column.no_wrap = True
     largest = max(each.after for each in classes)
     for index, each in enumerate(shown):
