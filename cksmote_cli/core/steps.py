@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.core.allocation import largest_remainder_quotas
 from cksmote_cli.core.clustering import Clustering, rows_by_cluster
 from cksmote_cli.core.distances import mean_pairwise_distance
@@ -32,7 +32,7 @@ from cksmote_cli.randomness import Stream, generator
 
 @dataclass(frozen=True)
 class ClassPlan:
-    """How one class grows. `verdicts` and `shares` have an entry for each cluster.
+    """How one class grows. `verdicts`, `is_kept` and `shares` have an entry for each cluster.
 
     `cluster` is the cluster of each row of the class, after merging. `settings` has the value
     that was used for every setting, given or automatic.
@@ -41,6 +41,7 @@ class ClassPlan:
     cluster: IntArray
     clusters: ClusterStats
     verdicts: list[Verdict]
+    is_kept: BoolArray
     shares: FloatArray
     direction: TowardNeighbors | TowardCentres
     interpolation: Interpolation
@@ -101,6 +102,7 @@ def plan_class(
         cluster=rows.cluster,
         clusters=clusters,
         verdicts=verdicts,
+        is_kept=is_kept,
         shares=shares,
         direction=direction,
         interpolation=Interpolation.plan(members, quotas, neighbors, rng, gap_limit),

@@ -10,7 +10,7 @@ from cksmote_cli.array_types import BoolArray, FloatArray
 from cksmote_cli.columns.cell_counts import read_cells
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.encoder import Encoder
-from cksmote_cli.columns.roles.category import level_keys as level_keys
+from cksmote_cli.columns.roles.category import level_keys
 from cksmote_cli.columns.scaling import Scaling, ScalingOptions
 from cksmote_cli.options.roles import Role
 from cksmote_cli.pipeline.plan import PreparedTable

@@ -4,9 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray
 from cksmote_cli.arrays import is_foreign
+from cksmote_cli.columns.cell_counts import read_cells
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.encoder import Encoder
 from cksmote_cli.columns.inference.evidence import TableHints
@@ -39,6 +41,10 @@ class Profile:
     ids: dict[int, IdFormat]
     numbers: FloatArray
     points: FloatArray
+
+    def points_of(self, cells: pa.RecordBatch) -> FloatArray:
+        """Return the (n, d) points of any rows of the table, real or new."""
+        return self.encoder.transform(cells, read_cells(self.columns, cells)[1])
 
 
 def profile_columns(

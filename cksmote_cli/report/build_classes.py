@@ -129,8 +129,7 @@ def _cluster_reports(
     class_plan: ClassPlan, found: ClassFindings, row_numbers: IntArray
 ) -> list[ClusterReport]:
     stats, ratios = class_plan.clusters, class_plan.clusters.ratio
-    is_kept = np.array([verdict is Verdict.KEPT for verdict in class_plan.verdicts])
-    passed_over = np.flatnonzero(~is_kept[class_plan.cluster])
+    passed_over = np.flatnonzero(~class_plan.is_kept[class_plan.cluster])
     # If they are too many to list, those deepest among the other classes come first.
     deepest = np.argsort(ratios[class_plan.cluster[passed_over]], kind="stable")
     listed = passed_over[deepest[:MAX_PASSED_OVER_ROWS]]

@@ -6,10 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.columns.cell_counts import read_cells
 from cksmote_cli.columns.column import Column
 from cksmote_cli.core.distances import paired_distances
-from cksmote_cli.core.method import Verdict
 from cksmote_cli.core.neighbors import nearest_row
 from cksmote_cli.pipeline.new_rows import Block, NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
@@ -65,18 +63,18 @@ def examine_classes(
         return {}
     n_compared = min(len(plan.class_plans), ALWAYS_COMPARED_CLASSES)
     n_rows = min(max(SAMPLE_CELLS // (len(columns) * n_compared), MIN_SAMPLE_ROWS), MAX_SAMPLE_ROWS)
-    examiner = _Examiner(plan, new_rows or sampled_new_rows(plan), columns, n_rows, in_full)
+    examiner = _Examiner(plan, new_rows or new_row_maker(plan), columns, n_rows, in_full)
     findings = plan.prepared.dataset.executor.map_here(examiner.examine, classes)
     return dict(zip(classes, findings, strict=True))
 
 
-def sampled_new_rows(plan: SamplingPlan) -> NewRows:
-    """Return a maker of new rows that can build any few of them, but lists only the first."""
+def new_row_maker(plan: SamplingPlan) -> NewRows:
+    """Return a maker for samples of the new rows. It skips listing the blocks of a huge plan."""
     shortened = replace(plan, n_new_rows=np.minimum(plan.n_new_rows, MAX_SAMPLE_ROWS))
     return NewRows.of(shortened, plan.assignment.rows.cells)
 
 
-def draw_new_rows(
+def sample_new_rows(
     plan: SamplingPlan, new_rows: NewRows, class_index: int, n_rows: int
 ) -> pa.RecordBatch:
     """Return up to `n_rows` of a class's new rows, drawn at random and in the output's order."""
@@ -102,7 +100,7 @@ class _Examiner:
         read = np.unique(np.concatenate([real, *by_cluster.values()]))
         batches = [
             plan.assignment.rows.cells.take(class_rows[read]),
-            draw_new_rows(plan, self.new_rows, class_index, self.n_rows),
+            sample_new_rows(plan, self.new_rows, class_index, self.n_rows),
             _other_classes(plan.prepared.sample, class_index, self.n_rows),
         ]
         # From here on, rows are numbered through the three batches.
@@ -140,7 +138,7 @@ class _Examiner:
         """Return the clusters to describe, which all have rows of the class."""
         class_plan = self.plan.class_plans[class_index]
         quotas, sizes = class_plan.interpolation.quotas, class_plan.interpolation.cluster_sizes
-        is_kept = np.array([verdict is Verdict.KEPT for verdict in class_plan.verdicts])
+        is_kept = class_plan.is_kept
         limit = None if self.in_full else BRIEF_CLUSTERS
         kept = sorted(np.flatnonzero(is_kept).tolist(), key=lambda cluster: -quotas[cluster])
         passed_over = np.flatnonzero(~is_kept & (sizes > 0)).tolist()
@@ -154,7 +152,7 @@ class _Examiner:
         if len(class_rows) < len(points):
             points = points[class_rows]
         new_cells = new_cells.take(evenly_spaced(len(new_cells), DISTANCE_ROWS))
-        new_points = profile.encoder.transform(new_cells, read_cells(profile.columns, new_cells)[1])
+        new_points = profile.points_of(new_cells)
         own_rows = real[evenly_spaced(len(real), DISTANCE_ROWS)]
         return (
             _median_distance(points, new_points, own_rows=None),

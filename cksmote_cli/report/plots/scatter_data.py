@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.columns.cell_counts import read_cells
 from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
-from cksmote_cli.report.analysis.findings import draw_new_rows, evenly_spaced, sampled_new_rows
+from cksmote_cli.report.analysis.findings import evenly_spaced, new_row_maker, sample_new_rows
 
 # More points than these only hide each other.
 _MAX_OTHER_POINTS = 4000
@@ -75,12 +74,12 @@ def _shown_rows(classes: IntArray, growing: list[int]) -> IntArray:
 def _new_points(plan: SamplingPlan) -> NewPoints:
     """Build some of each class's new rows."""
     profile, real = plan.prepared.profile, plan.assignment.rows
-    new_rows, restore = sampled_new_rows(plan), profile.encoder.scaling.restore
+    new_rows, restore = new_row_maker(plan), profile.encoder.scaling.restore
     points, classes = [real.points[:0]], [real.classes[:0]]
     for class_index in plan.class_plans:
         n_points = _MAX_NEW_POINTS // len(plan.class_plans)
-        cells = draw_new_rows(plan, new_rows, class_index, n_points)
-        points.append(profile.encoder.transform(cells, read_cells(profile.columns, cells)[1]))
+        cells = sample_new_rows(plan, new_rows, class_index, n_points)
+        points.append(profile.points_of(cells))
         classes.append(np.full(len(cells), class_index))
     return NewPoints(
         method_title=plan.options.title,

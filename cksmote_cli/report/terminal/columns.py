@@ -1,6 +1,5 @@
 """The lines of a terminal report about the columns and their rules."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from rich.padding import Padding
@@ -116,7 +115,7 @@ def column_details(table: TableReport, view: View) -> Iterator[Line]:
 def _reasons(columns: list[ColumnReport]) -> Iterator[Line]:
     """Yield why columns take no part in distances, in a line for each reason."""
     unused = [column for column in columns if column.role in _UNUSED_ROLES]
-    for role, reason in Counter((column.role, column.reason) for column in unused):
+    for role, reason in dict.fromkeys((column.role, column.reason) for column in unused):
         names = [each.name for each in unused if (each.role, each.reason) == (role, reason)]
         grid = new_grid("", "", left_aligned=(0, 1))
         grid.columns[0].no_wrap = True
