@@ -29,22 +29,33 @@ class CellCounts:
         )
 
 
+def columns_read_alike(
+    columns: list[Column], schema: pa.Schema
+) -> list[tuple[Notation, list[int]]]:
+    """Return each group of columns with the same type and notation, which one call can read.
+
+    A wide table would otherwise spend its time on calls.
+    """
+    groups: dict[tuple[Notation, pa.DataType], list[int]] = defaultdict(list)
+    types = schema.types
+    for column in columns:
+        if column.notation is not None:
+            groups[column.notation, types[column.index]].append(column.index)
+    return [(notation, indices) for (notation, _), indices in groups.items()]
+
+
 def read_cells(columns: list[Column], cells: pa.RecordBatch) -> tuple[CellCounts, FloatArray]:
     """Return the counts of `cells`, and their values with shape (number columns, n)."""
     arrays, n_rows = cells.columns, len(cells)
     n_missing, n_strays = np.zeros(len(columns), np.int64), np.zeros(len(columns), np.int64)
     first_stray: dict[int, str] = {}
-    # Columns that read alike are read in one call, or a wide table would spend its time on calls.
-    groups: dict[tuple[Notation, pa.DataType], list[int]] = defaultdict(list)
     for column, array in zip(columns, arrays, strict=True):
-        if column.notation is not None:
-            groups[column.notation, array.type].append(column.index)
-        else:
+        if column.notation is None:
             n_empty = is_empty_text(array).true_count if is_text(array.type) else 0
             n_missing[column.index] = array.null_count + n_empty
 
     values: dict[int, FloatArray] = {}
-    for (notation, _), indices in groups.items():
+    for notation, indices in columns_read_alike(columns, cells.schema):
         reading = notation.read(pa.chunked_array([arrays[index] for index in indices]))
         by_column = reading.values.reshape(len(indices), n_rows)
         values |= zip(indices, by_column, strict=True)

@@ -73,18 +73,21 @@ class NewRows:
     def of(cls, plan: SamplingPlan, real: pa.RecordBatch) -> "NewRows":
         """Prepare a plan's new rows. `real` has the growing classes' rows in the output types."""
         classes = _growing_classes(plan)
-        source = _source_rows(plan, real, classes)
+        blocks = _blocks(plan)
+        source = _source_rows(plan, real, classes, blocks)
+        columns = plan.prepared.profile.columns
         makers = [
-            ROLE_MODULES[column.role].cell_maker(column, source)
-            for column in plan.prepared.profile.columns
+            maker
+            for role, module in ROLE_MODULES.items()
+            for maker in module.cell_makers([each for each in columns if each.role is role], source)
         ]
         rows = plan.assignment.rows
         return cls(
-            builder=Builder.of(real, makers),
+            builder=Builder.of(real, makers, source.mapper),
             enforcer=Enforcer.of(plan.prepared.rules, rows.cells, source.class_rows),
             classes=classes,
             positions=rows.positions,
-            blocks=_blocks(plan),
+            blocks=blocks,
         )
 
     def build(self, block: Block, only: IntArray | None = None) -> tuple[pa.RecordBatch, int]:
@@ -92,7 +95,7 @@ class NewRows:
         steps = self.steps(block, only)
         values = self.builder.interpolate(steps)
         if self.enforcer is not None:
-            self.enforcer.apply(steps, values)
+            self.enforcer.apply(steps, self.builder.by_column(values))
         return self.builder.to_cells(steps, values)
 
     def steps(self, block: Block, only: IntArray | None = None) -> Steps:
@@ -156,7 +159,7 @@ def _growing_classes(plan: SamplingPlan) -> dict[int, GrowingClass]:
 
 
 def _source_rows(
-    plan: SamplingPlan, real: pa.RecordBatch, classes: dict[int, GrowingClass]
+    plan: SamplingPlan, real: pa.RecordBatch, classes: dict[int, GrowingClass], blocks: list[Block]
 ) -> SourceRows:
     profile, rows = plan.prepared.profile, plan.assignment.rows
     number_columns = [column.index for column in profile.encoder.number_columns]
@@ -170,6 +173,8 @@ def _source_rows(
         id_formats=profile.ids,
         id_ranges=plan.assignment.id_ranges,
         n_new_rows=int(plan.n_new_rows.sum()),
+        block_rows=max((block.stop - block.start for block in blocks), default=0),
+        mapper=plan.prepared.dataset.executor.map_here,
     )
 
 

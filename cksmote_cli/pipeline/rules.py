@@ -1,6 +1,6 @@
 """Learn a table's rules from its sample, and apply them to blocks of new rows."""
 
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.columns.column import Column
-from cksmote_cli.columns.new_cells.protocol import Steps, Values
+from cksmote_cli.columns.new_cells.protocol import Steps
 from cksmote_cli.errors import UsageError
 from cksmote_cli.messages import quoted
 from cksmote_cli.options.roles import Role
@@ -132,7 +132,7 @@ class Enforcer:
             rules_by_class[class_index] = [*rules, *bounds]
         return cls(real, rules_by_class)
 
-    def apply(self, steps: Steps, values: MutableMapping[int, Values]) -> None:
+    def apply(self, steps: Steps, values: Mapping[int, FloatArray]) -> None:
         """Change the interpolated `values` of a block. NaN stands for the parent's cell."""
         parents = self.real.take(steps.parent)
         new = dict(parents.values)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +13,10 @@ from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.arrays import byte_lengths, is_nested, is_numeric, is_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.column import Column
+from cksmote_cli.columns.new_cells.long_numbers import may_have_long_numbers
 from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS
 from cksmote_cli.columns.numbers.notation import Notation
-from cksmote_cli.columns.numbers.precision import Precision, float_type_of
+from cksmote_cli.columns.numbers.precision import Precision, float_type_of, precisions
 from cksmote_cli.columns.values import factorize
 from cksmote_cli.messages import in_a_sentence
 from cksmote_cli.options.roles import Role
@@ -55,11 +56,16 @@ class RowReader:
         self._factors: dict[Factor, _Levels] = {}
         self._sample_values: dict[Variable, FloatArray] = {}
         self._sample_levels: dict[Factor, IntArray] = {}
-        number_values = iter(numbers)
+        float_types = [
+            float_type_of(cells.field(each.index).type)
+            for each in columns
+            if each.role is Role.NUMBER
+        ]
+        measured = zip(numbers, _precisions(numbers, float_types), strict=True)
         for column in columns:
             if column.role is Role.NUMBER:
                 assert column.notation is not None
-                self._add_number(column, column.notation, next(number_values))
+                self._add_number(column, column.notation, *next(measured))
             elif column.role in (Role.CATEGORY, Role.CARRY):
                 self._add_copied(column)
 
@@ -90,12 +96,18 @@ class RowReader:
         whole = column.index, in_a_sentence(column.name)
         return [each for each in self._variables if (each.column, each.name) == whole]
 
-    def _add_number(self, column: Column, notation: Notation, values: FloatArray) -> None:
+    def _add_number(
+        self,
+        column: Column,
+        notation: Notation,
+        values: FloatArray,
+        precision: Precision | None = None,
+    ) -> None:
         """Add a number column, unless its numbers are too long for a float to tell apart."""
         n_huge = np.count_nonzero(np.abs(values) >= MAX_EXACT_UNITS)
         cells = self._cells.column(column.index)
         if n_huge <= MAX_DIRTY_SHARE * len(values) and not _merge_as_floats(cells, values):
-            self._add_variable(column, notation, values)
+            self._add_variable(column, notation, values, precision)
 
     def _add_copied(self, column: Column) -> None:
         cells = self._cells.column(column.index)
@@ -117,13 +129,16 @@ class RowReader:
             read = partial(_read_date_part, parse, part)
             self._add_factor(Factor(name, column.index), read, part(dates))
 
-    def _add_variable(self, column: Column, notation: Notation, values: FloatArray) -> None:
+    def _add_variable(
+        self, column: Column, notation: Notation, values: FloatArray, precision: Precision | None
+    ) -> None:
         float_type = float_type_of(self._cells.field(column.index).type)
+        precision = precision or precisions(values[None], float_type)[0]
         variable = Variable(
             name=in_a_sentence(column.name),
             column=column.index,
             is_interpolated=column.role is Role.NUMBER,
-            decimals=Precision.of(values[~np.isnan(values)], float_type).decimals,
+            decimals=precision.decimals,
         )
         variable = replace(variable, relative_error=relative_error(values, variable.resolution))
         # As a double, the single-precision 0.1 is 0.100000001, which no computed value equals.
@@ -142,9 +157,20 @@ class RowReader:
             self._sample_levels[factor] = codes
 
 
+def _precisions(numbers: FloatArray, float_types: list[np.dtype[Any]]) -> list[Precision]:
+    """Return the precision of each number column. Those of one type are judged in one call."""
+    by_type = {
+        float_type: iter(
+            precisions(numbers[[each == float_type for each in float_types]], float_type)
+        )
+        for float_type in set(float_types)
+    }
+    return [next(by_type[float_type]) for float_type in float_types]
+
+
 def _merge_as_floats(cells: Array, values: FloatArray) -> bool:
     """Whether long cells that differ read as the same float, as most of a few of them show."""
-    if not (is_text(cells.type) or pa.types.is_decimal(cells.type)):
+    if pa.types.is_integer(cells.type) or not may_have_long_numbers(cells, values):
         return False
     text = cells.cast(pa.string()).fill_null("")
     rows = np.flatnonzero((byte_lengths(text) > SAFE_DIGITS) & ~np.isnan(values))[

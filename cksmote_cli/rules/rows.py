@@ -7,7 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
-from cksmote_cli.columns.new_cells.fingerprints import column_multiplier
+from cksmote_cli.columns.new_cells.fingerprints import (
+    column_multipliers,
+    fingerprints_of,
+    float_keys,
+)
 
 # A double holds every whole number up to about here.
 MAX_EXACT_UNITS = 1e15
@@ -168,10 +172,7 @@ class Sample:
 
 def _surely_differ(columns: list[FloatArray]) -> bool:
     """Whether no two rows have the same hash, which is far quicker to sort than whole rows."""
-    hashes = np.zeros(len(columns[0]), np.int64)
-    for index, column in enumerate(columns):
-        bits = column.astype(np.float64, copy=False).view(np.int64)
-        hashes += (bits ^ (bits >> 32)) * column_multiplier(index)
+    hashes = fingerprints_of(float_keys(np.array(columns, float)), column_multipliers(len(columns)))
     hashes.sort()
     return bool((hashes[1:] != hashes[:-1]).all())
 

@@ -64,7 +64,7 @@ def test_a_missing_cell_differs_from_the_mean_and_equals_another_missing_cell():
 def test_centres_skip_missing_cells(use_medians, expected):
     centres = Centres.plan(np.array([0, 3, 0, 0, 2, 0, 0]), use_medians=use_medians)
     values = np.array([1001, 7, np.nan, 2, np.nan, 4, 1])
-    np.testing.assert_equal(centres.of_floats(values), [expected[0], np.nan, np.nan, expected[1]])
+    np.testing.assert_equal(centres.of_floats(values[None])[0], [expected[0], np.nan, np.nan, expected[1]])
 
     integers = np.array([10**30 + int(value) for value in np.nan_to_num(values)], object)
     found, has_centre = centres.of_integers(integers, ~np.isnan(values))

@@ -1,6 +1,7 @@
 """The centre of each cluster in a number column: the mean or the median of its cells."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +11,12 @@ from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 
 @dataclass(frozen=True)
 class Centres:
-    """Finds the centres of k clusters, one column at a time.
+    """Finds the centres of k clusters.
 
-    `cluster` is the cluster of each row. `order` lists the rows cluster by cluster, and each
-    cluster's part of it runs from `starts` to `stops`.
+    `order` lists the rows cluster by cluster, and each cluster's part of it runs from `starts` to
+    `stops`.
     """
 
-    cluster: IntArray
     order: IntArray
     starts: IntArray
     stops: IntArray
@@ -24,25 +24,25 @@ class Centres:
 
     @classmethod
     def plan(cls, cluster: IntArray, *, use_medians: bool) -> "Centres":
-        """Group the rows once, for all columns."""
+        """Group the rows once, for all columns, given the cluster of each."""
         sizes = np.bincount(cluster)
         stops = np.cumsum(sizes)
-        return cls(cluster, np.argsort(cluster, kind="stable"), stops - sizes, stops, use_medians)
+        return cls(np.argsort(cluster, kind="stable"), stops - sizes, stops, use_medians)
 
     def of_floats(self, values: FloatArray) -> FloatArray:
-        """Return the (k,) centres. A NaN cell does not count, and a cluster of them has NaN."""
-        counts = np.bincount(self.cluster, ~np.isnan(values)).astype(np.intp)
+        """Return the (m, k) centres of m columns. NaN does not count; a cluster of it has NaN."""
+        ordered = values.take(self.order, axis=1)
+        counts = self._sums(~np.isnan(ordered), np.intp)
         # Both ways divide before they add, so that no sum overflows.
         if self.use_medians:
-            ordered = values[self.order]
             for start, stop in zip(self.starts.tolist(), self.stops.tolist(), strict=True):
-                ordered[start:stop].sort()  # NaN goes last
-            lower, upper = self.starts + (counts - 1) // 2, self.starts + counts // 2
-            centres = ordered[lower] / 2 + ordered[upper] / 2
+                ordered[:, start:stop].sort(axis=1)  # NaN goes last
+            middles = self.starts + (counts - 1) // 2, self.starts + counts // 2
+            lower, upper = (np.take_along_axis(ordered, each, axis=1) for each in middles)
+            centres = lower / 2 + upper / 2
         else:
-            centres = np.bincount(
-                self.cluster, np.nan_to_num(values / counts.clip(1)[self.cluster])
-            )
+            sizes = self.stops - self.starts
+            centres = self._sums(np.nan_to_num(ordered / counts.clip(1).repeat(sizes, 1)), float)
         return np.where(counts > 0, centres, np.nan)
 
     def of_integers(
@@ -59,3 +59,8 @@ class Centres:
                 centres[cluster] = (sum(cells) + len(cells) // 2) // len(cells)
                 has_centre[cluster] = True
         return centres, has_centre
+
+    def _sums(self, ordered: NDArray[Any], dtype: type) -> NDArray[Any]:
+        """Return each cluster's sum of (m, n) values that are in cluster order."""
+        sums = np.add.reduceat(ordered, self.starts, axis=1, dtype=dtype)
+        return np.where(self.stops > self.starts, sums, 0)

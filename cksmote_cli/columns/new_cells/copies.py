@@ -14,6 +14,7 @@ from cksmote_cli.columns.values import factorize
 class CopiedCells:
     """Makes a column's new cells by copying its `real` ones."""
 
+    column: int
     real: Array
 
     def real_keys(self) -> Keys:

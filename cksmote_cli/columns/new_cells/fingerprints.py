@@ -5,21 +5,33 @@ arithmetic wraps around at 64 bits.
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from cksmote_cli.array_types import BoolArray
+from cksmote_cli.array_types import BoolArray, FloatArray
 from cksmote_cli.columns.new_cells.protocol import Keys
 
 # A table of the fingerprints' top bits spares most new rows the search. This many fit the cache.
 _PREFIX_BITS = 20
+_MULTIPLIERS_SEED = 0
 
 
-@cache
-def column_multiplier(column_index: int) -> np.int64:
-    """Return an arbitrary odd number, which is the same in every run."""
-    return np.int64(np.random.default_rng(column_index).integers(2**62) * 2 + 1)
+def column_multipliers(n_columns: int) -> Keys:
+    """Return an arbitrary odd number for each column, which is the same in every run."""
+    return np.random.default_rng(_MULTIPLIERS_SEED).integers(2**62, size=n_columns) * 2 + 1
+
+
+def float_keys(values: FloatArray) -> Keys:
+    """Return a key for each double."""
+    bits = (values + 0.0).view(np.int64)  # adding zero turns -0 into 0
+    # Round values differ only in their top bits, which a multiplier would push out.
+    bits ^= bits >> 32
+    return bits
+
+
+def fingerprints_of(keys: Keys, multipliers: Keys) -> Keys:
+    """Return the part of n rows' fingerprints that comes from the (m, n) keys of m columns."""
+    return np.asarray(np.einsum("ij,i->j", keys, multipliers))
 
 
 @dataclass(frozen=True)

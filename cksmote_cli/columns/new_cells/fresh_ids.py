@@ -104,6 +104,10 @@ class FreshIds:
             f"{n_new_rows:,} fresh ids. Widen its type, or name it with --carry."
         )
 
+    @property
+    def column(self) -> int:
+        return self.id_format.column.index
+
     def real_keys(self) -> None:
         """Return None, since a row that differs only in its id is still a repeat."""
 

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cksmote_cli.array_types import BoolArray, IntArray
-from cksmote_cli.arrays import byte_lengths, is_text, text_list
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
+from cksmote_cli.arrays import byte_lengths, is_text, text_buffers, text_list
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.centres import Centres
 from cksmote_cli.columns.new_cells.protocol import Keys, Steps, Values
@@ -27,10 +27,12 @@ _WILD_SHARE = 0.1
 _FRACTION_BITS = 53
 
 
-def may_have_long_numbers(cells: Array) -> bool:
+def may_have_long_numbers(cells: Array, values: FloatArray) -> bool:
     """Return False if a glance at the whole column shows that floats will do for every class."""
     if cells.type == pa.string():
-        return bool(byte_lengths(cells.drop_null()).max(initial=0) > SAFE_DIGITS)
+        return bool(np.diff(text_buffers(cells)[0]).max(initial=0) > SAFE_DIGITS)
+    if pa.types.is_integer(cells.type):
+        return bool((np.abs(values) >= 10**SAFE_DIGITS).any())
     return not pa.types.is_floating(cells.type)
 
 
@@ -56,12 +58,13 @@ def needs_exact_arithmetic(
 
 @dataclass(frozen=True)
 class ExactInterpolator:
-    """Interpolates a column in Python integers, which count units of the last of `decimals`.
+    """Interpolates one column in Python integers, which count units of the last of `decimals`.
 
     `ends` has the real rows and then the cluster centres. A step from or to an end that is not
     usable, such as a missing cell, copies the parent.
     """
 
+    columns: list[int]
     ends: NDArray[np.object_]
     is_usable: BoolArray
     keys: Keys
@@ -72,6 +75,7 @@ class ExactInterpolator:
     @classmethod
     def of(
         cls,
+        column: int,
         cells: Array,
         is_usable: BoolArray,
         centres: Centres | None,
@@ -87,23 +91,23 @@ class ExactInterpolator:
             middles, has_centre = centres.of_integers(ends, is_usable)
             ends, is_usable = np.append(ends, middles), np.append(is_usable, has_centre)
         keys = np.array(list(map(hash, units)), np.int64)
-        return cls(ends, is_usable, keys, decimals, cells.type, spelling)
+        return cls([column], ends, is_usable, keys, decimals, cells.type, spelling)
 
-    def real_keys(self, rows: IntArray) -> Keys:
-        return self.keys[rows]
+    def real_keys(self, members: int | IntArray, rows: IntArray) -> Keys:
+        return np.asarray(self.keys[None][members, rows])
 
-    def interpolate(self, steps: Steps) -> Values:
-        """Return the floats that are nearest to the new values."""
+    def interpolate(self, steps: Steps, rounding_offsets: FloatArray) -> Values:
+        """Return the floats that are nearest to the new values, which are rounded to nearest."""
         is_usable = self.is_usable[steps.parent] & self.is_usable[steps.far_end]
-        return np.where(is_usable, self._nearest_floats(self._new_units(steps)), np.nan)
+        return np.where(is_usable, self._nearest_floats(self._new_units(steps)), np.nan)[None]
 
-    def to_cells(self, steps: Steps, values: Values) -> tuple[Array, Keys]:
+    def to_cells(self, steps: Steps, values: Values) -> tuple[list[Array], Keys]:
         """Return the cells and their keys. An unchanged value gets all its digits back."""
-        units = self._new_units(steps)
-        is_changed = (values != self._nearest_floats(units)) & ~np.isnan(values)
+        units, (floats,) = self._new_units(steps), values
+        is_changed = (floats != self._nearest_floats(units)) & ~np.isnan(floats)
         for row in np.flatnonzero(is_changed):
-            units[row] = round(Decimal(str(values[row])).scaleb(self.decimals, _EXACT))
-        return self._cells(units), np.array(list(map(hash, units)), np.int64)
+            units[row] = round(Decimal(str(floats[row])).scaleb(self.decimals, _EXACT))
+        return [self._cells(units)], np.array([list(map(hash, units))], np.int64)
 
     def _new_units(self, steps: Steps) -> NDArray[np.object_]:
         start, end = self.ends[steps.parent], self.ends[steps.far_end]

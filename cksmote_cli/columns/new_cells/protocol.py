@@ -11,7 +11,8 @@ from cksmote_cli.arrow_types import Array
 
 # A cell's key is an integer that is equal for equal cells of one column and class.
 Keys: TypeAlias = NDArray[np.int64]
-# A number column's new values, in its own unit. NaN stands for a copy of the parent's cell.
+# The (m, n) new values of m number columns, each in its own unit.
+# NaN stands for a copy of the parent's cell.
 Values: TypeAlias = NDArray[np.float64]
 
 
@@ -19,9 +20,8 @@ Values: TypeAlias = NDArray[np.float64]
 class Steps:
     """New rows of one class, each `fraction` of the way from its `parent` to its `far_end`.
 
-    A far end is a real row or, counting on from the last row, a cluster's centre. Values are
-    rounded at random, by adding the uniform `rounding_offset` and rounding down. Rounding to
-    nearest would undo most short steps in a column of small whole numbers.
+    A far end is a real row or, counting on from the last row, a cluster's centre.
+    `rounding_offset` is uniform in [0, 1), for rounding at random.
     `first_new_row` is the number of the first of these rows among all new rows.
     """
 
@@ -36,6 +36,10 @@ class Steps:
 class CellMaker(Protocol):
     """Makes cells that never set a new row apart from its parent: copies, labels and ids."""
 
+    @property
+    def column(self) -> int:
+        """The position of its column in the table."""
+
     def real_keys(self) -> Keys | None:
         """Return the keys of the real cells, or None if the column cannot tell rows apart."""
 
@@ -45,15 +49,23 @@ class CellMaker(Protocol):
 
 @runtime_checkable
 class Interpolator(Protocol):
-    """Makes the cells of a number column in two stages, between which values may be changed."""
+    """Makes the cells of m number columns in two stages, between which values may be changed."""
 
-    def real_keys(self, rows: IntArray) -> Keys:
-        """Return the keys of the real cells in these rows."""
+    @property
+    def columns(self) -> list[int]:
+        """The positions of its columns in the table."""
 
-    def interpolate(self, steps: Steps) -> Values:
-        """Return the new rows' values, rounded to the precision of their class."""
+    def real_keys(self, members: int | IntArray, rows: IntArray) -> Keys:
+        """Return the keys of some real cells. `members` count from 0 to m, and are broadcast."""
 
-    def to_cells(self, steps: Steps, values: Values) -> tuple[Array, Keys]:
+    def interpolate(self, steps: Steps, rounding_offsets: FloatArray) -> Values:
+        """Return the new rows' values, rounded to the precision of their class.
+
+        They are rounded at random, by adding the uniform (m, n) `rounding_offsets` and rounding
+        down. Rounding to nearest would undo most short steps in a column of small whole numbers.
+        """
+
+    def to_cells(self, steps: Steps, values: Values) -> tuple[list[Array], Keys]:
         """Return `values` as cells, and their keys. Where a value is NaN, both are arbitrary.
 
         A value that was changed is rounded to its class's precision, but not held to its range.

@@ -12,10 +12,11 @@ from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS
 
 # Arrow's 64-bit decimal, through which new values are spelled, has this many digits.
 _MAX_DECIMALS = 18
-_POWERS = 10.0 ** np.arange(_MAX_DECIMALS + 1)[:, None]
 # Stands for the decimals of a value that needs every digit of its float.
 _ALL_DIGITS = 99
-_DIGITS_SAVED = _ALL_DIGITS - np.arange(_MAX_DECIMALS + 1, dtype=np.uint8)[:, None]
+# A binary search over the decimals takes these steps, and may look beyond the most there can be.
+_SEARCH_STEPS = (16, 8, 4, 2, 1)
+_POWERS = 10.0 ** np.arange(sum(_SEARCH_STEPS) + 1)
 # Precision is judged on this many values. They are the same ones whatever the run's seed.
 _PROBE_VALUES = 500
 _PROBE_SEED = 0
@@ -48,18 +49,30 @@ class Precision:
     n_values: int
     max_decimals: int
 
-    @classmethod
-    def of(cls, values: FloatArray, float_type: np.dtype[Any]) -> "Precision":
-        """Find the precision of finite `values`, whose column has the float type `float_type`."""
-        values = values[probe_rows(len(values))]
-        if not len(values):
-            return cls(0, 0, _MAX_DECIMALS)
-        decimals = _without_wild_values(needed_decimals(values, float_type))
-        rank = len(values) - 1 - _few_of(len(values), _COMPUTED_SHARE)
-        largest_ordinary = np.partition(np.abs(values), rank)[rank]
-        has_room = largest_ordinary < _max_units(float_type) / _POWERS
-        max_decimals = int(np.count_nonzero(has_room)) - 1
-        return cls(decimals if decimals <= max_decimals else None, len(values), max_decimals)
+
+def precisions(values: FloatArray, float_type: np.dtype[Any]) -> list[Precision]:
+    """Return the precision of each of m columns of a float type, from their (m, n) `values`.
+
+    NaN does not count.
+    """
+    sizes = np.abs(probe_values(values))
+    sizes.sort(axis=1)  # NaN goes last
+    counts = np.count_nonzero(~np.isnan(sizes), axis=1).tolist()
+    needed = _needed_decimals(sizes, float_type)
+    size_limits = (_max_units(float_type) / _POWERS[: _MAX_DECIMALS + 1]).tolist()
+
+    found = []
+    for column, n_values in enumerate(counts):
+        if not n_values:
+            found.append(Precision(0, 0, _MAX_DECIMALS))
+            continue
+        decimals = _without_wild_values(needed[column, :n_values])
+        largest_ordinary = sizes.item(column, n_values - 1 - _few_of(n_values, _COMPUTED_SHARE))
+        max_decimals = sum(largest_ordinary < limit for limit in size_limits) - 1
+        found.append(
+            Precision(decimals if decimals <= max_decimals else None, n_values, max_decimals)
+        )
+    return found
 
 
 def float_type_of(data_type: pa.DataType) -> np.dtype[Any]:
@@ -87,19 +100,38 @@ def probe_rows(n_rows: int) -> IntArray:
     return np.random.default_rng(_PROBE_SEED).integers(n_rows, size=_PROBE_VALUES, dtype=np.intp)
 
 
-def needed_decimals(values: FloatArray, float_type: np.dtype[Any]) -> IntArray:
-    """Return the fewest decimals that give back each value."""
-    noise = _DOUBLE_NOISE if float_type == np.float64 else 0
+def probe_values(values: FloatArray) -> FloatArray:
+    """Return a few of each column's (m, n) values that are not NaN, padded with NaN."""
+    probes = values.take(probe_rows(values.shape[1]), axis=1)
+    is_missing = np.isnan(values)
+    for column in np.flatnonzero(is_missing.any(axis=1)):
+        filled = values[column][~is_missing[column]]
+        probe = filled[probe_rows(len(filled))]
+        probes[column, : len(probe)], probes[column, len(probe) :] = probe, np.nan
+    return probes
+
+
+def _needed_decimals(sizes: FloatArray, float_type: np.dtype[Any]) -> IntArray:
+    """Return the fewest decimals that give back each of some absolute values."""
+    tolerances = sizes * (_DOUBLE_NOISE if float_type == np.float64 else 0)
+    decimals = np.zeros(sizes.shape, np.int8)
     with np.errstate(all="ignore"):
-        units = np.rint(values * _POWERS)
-        errors = (units / _POWERS).astype(float_type, copy=False) - values
-        gives_back = np.abs(errors, out=errors) <= noise * np.abs(values)
-    gives_back &= np.abs(units, out=units) < _max_units(float_type)
-    # A maximum over the first axis takes a tenth of the time of `argmax`.
-    return np.asarray(_ALL_DIGITS - (gives_back * _DIGITS_SAVED).max(axis=0))
+        for step in _SEARCH_STEPS:
+            powers = _POWERS[step - 1 :].take(decimals, mode="clip")
+            errors = np.rint(sizes * powers)
+            errors /= powers
+            errors = errors.astype(float_type, copy=False) - sizes
+            are_too_few = np.abs(errors, out=errors) > tolerances
+            # Beyond the digits of a float, rounding errors would mislead the search.
+            are_too_few &= sizes * powers < _max_units(float_type)
+            decimals += are_too_few * np.int8(step)
+        has_room = np.rint(sizes * _POWERS.take(decimals, mode="clip")) < _max_units(float_type)
+    return np.where(has_room & (decimals <= _MAX_DECIMALS), decimals, _ALL_DIGITS)
 
 
-def fits_decimals(values: FloatArray, decimals: int, float_type: np.dtype[Any]) -> BoolArray:
+def fits_decimals(
+    values: FloatArray, decimals: int | FloatArray, float_type: np.dtype[Any]
+) -> BoolArray:
     """Return which values are small enough to be counted exactly in units of the last decimal."""
     return np.asarray(np.abs(values) < _max_units(float_type) / 10.0**decimals)
 
@@ -113,8 +145,8 @@ def _max_units(float_type: np.dtype[Any]) -> float:
 
 def _without_wild_values(needed: IntArray) -> int:
     """Return the most decimals that are `needed`, after dropping outliers from the top down."""
-    counts = np.bincount(needed, minlength=1)
-    occurring = np.flatnonzero(counts).tolist() or [0]
+    counts = np.bincount(needed)
+    occurring = counts.nonzero()[0].tolist()
     highest: int = occurring[-1]
     for fewer, more in zip(occurring[-2::-1], occurring[::-1], strict=False):
         for extra, share in _WILD:

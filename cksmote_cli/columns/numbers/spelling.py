@@ -8,26 +8,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cksmote_cli.array_types import BoolArray, FloatArray
-from cksmote_cli.arrays import (
-    as_flags,
-    as_mask,
-    concatenate_text,
-    if_else,
-    replace_where,
-    text_list,
-)
+from cksmote_cli.array_types import FloatArray
+from cksmote_cli.arrays import as_mask, concatenate_text, text_list
 from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.numbers.decimal_text import decimal_text
 from cksmote_cli.columns.numbers.grammar import CURRENCIES, UNITS
 
 # Among this many cells, one would have dropped a trailing zero if the column did that.
 _EXAMPLE_CELLS = 48
 # Splits a cell that is known to be a number into its currency, its digits and its unit.
 _AFFIXES = re.compile(rf"[-+]?([{CURRENCIES}]\s?)?(.*?)(\s?[{UNITS}])?", re.DOTALL)
+_SIGN_AFTER_CURRENCY = re.compile(rf"[{CURRENCIES}][^\S\n]?-")
 _LAST_GROUP = re.compile(r"\d(\D)\d{3}$")
 _UNGROUPED_THOUSANDS = r"^(-?\d+)(\d{3})"
-# With more decimals than this, Arrow writes a small decimal in exponent form.
-_ARROW_PLAIN_DECIMALS = 6
 _DECIMAL64_DIGITS = 18
 
 
@@ -63,35 +56,35 @@ class Spelling:
         fraction_row = rows[(values[rows] != np.rint(values[rows])).argmax()]
         largest_row = rows[np.abs(values[rows]).argmax()]
         examples = text.take(np.append(rows[:_EXAMPLE_CELLS], [fraction_row, largest_row]))
-        matches = (_AFFIXES.fullmatch(cell.strip()) for cell in text_list(examples))
-        prefixes, numbers, suffixes = zip(
-            *(each.groups("") for each in matches if each), strict=True
+        cells = [cell.strip() for cell in text_list(examples)]
+        (first_prefix, _, first_suffix), (prefix, largest, suffix) = map(
+            _split_affixes, (cells[0], cells[-1])
         )
-
-        without_exponent = [number for number in numbers if "e" not in number.lower()]
-        decimals = {len(number.partition(decimal_mark)[2]) for number in without_exponent}
-        last_group = _LAST_GROUP.search(numbers[-1].partition(decimal_mark)[0])
+        decimals = {
+            len(cell.rstrip(UNITS).rstrip().partition(decimal_mark)[2])
+            for cell in cells
+            if "e" not in cell.lower()
+        }
+        last_group = _LAST_GROUP.search(largest.partition(decimal_mark)[0])
         return cls(
             decimal_mark=decimal_mark,
             fixed_decimals=min(decimals) if len(decimals) == 1 else None,
             always_point=0 not in decimals,
             grouping=last_group[1] if last_group and last_group[1] not in "eE" else "",
-            prefix=prefixes[0] if prefixes[0] == prefixes[-1] else "",
-            suffix=suffixes[0] if suffixes[0] == suffixes[-1] else "",
-            sign_first=not any(number.startswith("-") for number in numbers),
+            prefix=prefix if prefix == first_prefix else "",
+            suffix=suffix if suffix == first_suffix else "",
+            sign_first=not _SIGN_AFTER_CURRENCY.search("\n".join(cells)),
         )
 
     def spell_units(self, units: NDArray[np.int64], decimals: int) -> Array:
         """Return `units` of 10^-decimals as the column would write them."""
-        text = _plain_text(units, decimals)
-        if self.fixed_decimals is not None and self.fixed_decimals > decimals:
-            zeros = "0" * (self.fixed_decimals - decimals)
+        min_decimals = 1 if self.always_point else 0
+        if self.fixed_decimals is not None and self.fixed_decimals >= decimals:
+            min_decimals = max(self.fixed_decimals, min_decimals)
+        text = decimal_text(units, decimals, min(min_decimals, decimals))
+        if min_decimals > decimals:
+            zeros = "0" * (min_decimals - decimals)
             text = concatenate_text(text, zeros if decimals else f".{zeros}")
-        elif decimals and self.fixed_decimals != decimals:
-            is_whole = units // 10**decimals * 10**decimals == units  # quicker than a remainder
-            text = self._without_trailing_zeros(text, is_whole)
-        elif not decimals and self.always_point:
-            text = concatenate_text(text, ".0")
         return self.decorate(text)
 
     def decorate(self, text: Array) -> Array:
@@ -106,26 +99,8 @@ class Spelling:
             text = pc.replace_substring(text, f"{self.prefix}-", f"-{self.prefix}")
         return text
 
-    def _without_trailing_zeros(self, text: Array, is_whole: BoolArray) -> Array:
-        text = pc.ascii_rtrim(text, "0")
-        if not is_whole.any():
-            return text
-        if not self.always_point:
-            return pc.ascii_rtrim(text, ".")
-        return concatenate_text(text, if_else(as_flags(is_whole), "0", ""))
 
-
-def _plain_text(units: NDArray[np.int64], decimals: int) -> Array:
-    """Return `units` of 10^-decimals with a point, exactly that many decimals, and no exponent."""
-    if not decimals:
-        return pa.array(units).cast(pa.string())
-    text: Array = as_decimal(units, decimals).cast(pa.string())
-    if decimals <= _ARROW_PLAIN_DECIMALS:
-        return text
-    has_exponent = np.abs(units) < 10 ** (decimals - _ARROW_PLAIN_DECIMALS)
-    if has_exponent.any():
-        small = units[has_exponent]
-        digits = pc.ascii_lpad(pa.array(np.abs(small)).cast(pa.string()), decimals, "0")
-        written_out = concatenate_text(pc.if_else(pa.array(small < 0), "-0.", "0."), digits)
-        text = replace_where(text, has_exponent, written_out)
-    return text
+def _split_affixes(number: str) -> tuple[str, ...]:
+    match = _AFFIXES.fullmatch(number)
+    assert match is not None  # the pattern matches any text
+    return match.groups("")

@@ -20,5 +20,5 @@ def fit_features(columns: list[Column], sample: EncoderSample) -> None:
     return None
 
 
-def cell_maker(column: Column, source: SourceRows) -> CopiedCells:
-    return CopiedCells(source.cells.column(column.index))
+def cell_makers(columns: list[Column], source: SourceRows) -> list[CopiedCells]:
+    return [CopiedCells(each.index, source.cells.column(each.index)) for each in columns]

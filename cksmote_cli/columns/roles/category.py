@@ -38,8 +38,8 @@ def fit_features(columns: list[Column], sample: EncoderSample) -> "LevelEncoder"
     return LevelEncoder([_Levels.fit(each, sample.cells.column(each.index)) for each in columns])
 
 
-def cell_maker(column: Column, source: SourceRows) -> CopiedCells:
-    return CopiedCells(source.cells.column(column.index))
+def cell_makers(columns: list[Column], source: SourceRows) -> list[CopiedCells]:
+    return [CopiedCells(each.index, source.cells.column(each.index)) for each in columns]
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,13 @@ def fit_features(columns: list[Column], sample: EncoderSample) -> None:
     return None
 
 
-def cell_maker(column: Column, source: SourceRows) -> FreshIds:
-    return FreshIds.avoiding(
-        source.id_ranges[column.index],
-        id_format=source.id_formats[column.index],
-        data_type=source.cells.field(column.index).type,
-        n_new_rows=source.n_new_rows,
-    )
+def cell_makers(columns: list[Column], source: SourceRows) -> list[FreshIds]:
+    return [
+        FreshIds.avoiding(
+            source.id_ranges[column.index],
+            id_format=source.id_formats[column.index],
+            data_type=source.cells.field(column.index).type,
+            n_new_rows=source.n_new_rows,
+        )
+        for column in columns
+    ]

@@ -25,20 +25,22 @@ def fit_features(columns: list[Column], sample: EncoderSample) -> None:
     return None
 
 
-def cell_maker(column: Column, source: SourceRows) -> "ClassCells":
+def cell_makers(columns: list[Column], source: SourceRows) -> list["ClassCells"]:
+    (column,) = columns
     cells = source.cells.column(column.index)
     codes, _ = factorize(cells)
     example_rows = {}
     for class_index, rows in source.class_rows.items():
         commonest = np.bincount(codes[rows]).argmax()
         example_rows[class_index] = int(rows[(codes[rows] == commonest).argmax()])
-    return ClassCells(cells, source.classes, example_rows)
+    return [ClassCells(column.index, cells, source.classes, example_rows)]
 
 
 @dataclass(frozen=True)
 class ClassCells:
     """Gives every new row of a class the label of that class's example row."""
 
+    column: int
     real: Array
     classes: IntArray
     example_rows: dict[int, int]

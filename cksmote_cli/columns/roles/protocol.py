@@ -1,5 +1,6 @@
 """What the module of a role provides, and what it is given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,6 +13,7 @@ from cksmote_cli.columns.new_cells.centres import Centres
 from cksmote_cli.columns.new_cells.fresh_ids import IdFormat, IdRange
 from cksmote_cli.columns.new_cells.protocol import CellMaker, Interpolator
 from cksmote_cli.columns.scaling import ScalingOptions
+from cksmote_cli.mapper import Mapper
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class SourceRows:
     centres of the clusters, numbered across classes, or is None if no new row heads for one.
     `sample_values` has each number column's values in a sample of all classes, `special_values`
     those of its values that are never interpolated, and `id_ranges` the range of the ids that
-    each id column uses in the whole table.
+    each id column uses in the whole table. New rows are made up to `block_rows` at a time, and
+    `mapper` shares out the work of preparing for that.
     """
 
     cells: pa.RecordBatch
@@ -54,6 +57,8 @@ class SourceRows:
     id_formats: dict[int, IdFormat]
     id_ranges: dict[int, IdRange]
     n_new_rows: int
+    block_rows: int
+    mapper: Mapper
 
 
 class RoleModule(Protocol):
@@ -68,5 +73,7 @@ class RoleModule(Protocol):
     def fit_features(self, columns: list[Column], sample: EncoderSample) -> Features | None:
         """Return what the columns with this role add to distances, or None for nothing."""
 
-    def cell_maker(self, column: Column, source: SourceRows) -> CellMaker | Interpolator:
-        """Return what makes the column's cells in new rows."""
+    def cell_makers(
+        self, columns: list[Column], source: SourceRows
+    ) -> Sequence[CellMaker | Interpolator]:
+        """Return what makes the new cells of the columns with this role."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cksmote_cli.arrays import is_foreign, is_nested, text_bytes, text_list, uuid_text
+from cksmote_cli.arrays import is_foreign, is_nested, text_buffers, text_bytes, text_list, uuid_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.values import factorize
 from cksmote_cli.errors import DataError
@@ -97,6 +97,8 @@ def _cannot_hold(description: str, name: str) -> DataError:
 
 def as_text(column: Array, name: str) -> Array:
     """Return the cells as text from which a reader can tell their type."""
+    if column.type == pa.string():
+        return column
     if isinstance(column.type, pa.UuidType):
         return uuid_text(column)
     try:
@@ -125,6 +127,8 @@ def _with_quotes(text: Array, dialect: Dialect, bare_values: tuple[str, ...] | N
     if dialect.whitespace_delimited:
         text = text.fill_null("")  # a bare empty cell would vanish between the spaces
     if bare_values is None:
+        if _is_plain(text, content, dialect):
+            return text
         is_quoted = _needs_quotes(text, content, dialect)
     else:
         filled_values = pa.array([value for value in bare_values if value], pa.string())
@@ -147,14 +151,29 @@ def _escaped(text: Array, content: bytes, dialect: Dialect) -> Array:
     return text
 
 
+def _is_plain(text: Array, content: bytes, dialect: Dialect) -> bool:
+    """Return whether no cell is null or empty, or holds a character that means something."""
+    offsets, _ = text_buffers(text)
+    has_empty_cells = text.null_count or (offsets[1:] == offsets[:-1]).any()
+    return not has_empty_cells and not _has_special_characters(content, dialect)
+
+
+def _borders(dialect: Dialect) -> str:
+    """Return the characters that end a bare cell."""
+    return dialect.delimiter + ("\r\n\t" if dialect.whitespace_delimited else "\r\n")
+
+
+def _has_special_characters(content: bytes, dialect: Dialect) -> bool:
+    return any(character.encode() in content for character in _borders(dialect) + dialect.quote)
+
+
 def _needs_quotes(text: Array, content: bytes, dialect: Dialect) -> pa.BooleanArray:
     """Return whether each cell would read back as something else unless it is quoted."""
-    quote = dialect.quote
-    borders = dialect.delimiter + ("\r\n\t" if dialect.whitespace_delimited else "\r\n")
     is_empty = pc.equal(text, pa.scalar(""))
-    if not any(character.encode() in content for character in borders + quote):
+    if not _has_special_characters(content, dialect):
         return is_empty
-    border = re.escape(borders)
+    quote = dialect.quote
+    border = re.escape(_borders(dialect))
     is_special = pc.match_substring_regex(text, f"[{border}{quote}]")
     if dialect.bare_quotes:
         # The input leaves `"Hi" she said` and `5" nail` bare, and new rows must not stand out.

@@ -3,7 +3,11 @@
 import numpy as np
 import pytest
 
-from cksmote_cli.columns.numbers.precision import Precision, class_decimals
+from cksmote_cli.columns.numbers.precision import Precision, class_decimals, precisions
+
+
+def precision_of(values, float_type="f8"):
+    return precisions(np.array([values], float), np.dtype(float_type))[0]
 
 
 @pytest.mark.parametrize(
@@ -21,17 +25,31 @@ from cksmote_cli.columns.numbers.precision import Precision, class_decimals
     ],
 )
 def test_values_need_their_most_decimals_apart_from_a_few_wild_ones(values, decimals):
-    assert Precision.of(np.array(values, float), np.dtype("f8")).decimals == decimals
+    assert precision_of(values).decimals == decimals
+
+
+@pytest.mark.parametrize("decimals", range(19))
+def test_every_number_of_decimals_is_found(decimals):
+    assert (
+        precision_of([float(f"{units}e-{decimals}") for units in (7, -1234)]).decimals == decimals
+    )
+
+
+def test_missing_cells_do_not_count_however_many_a_column_has():
+    values = np.full((3, 5000), np.nan)
+    values[0], values[1, [7, 4000]] = 0.5, [1.25, 3]
+    found = precisions(values, np.dtype("f8"))
+    assert [(each.decimals, each.n_values) for each in found] == [(1, 500), (2, 2), (0, 0)]
 
 
 def test_single_floats_are_judged_in_single_precision():
     values = np.array([0.1, 2.7], "f4").astype("f8")
-    assert Precision.of(values, np.dtype("f4")).decimals == 1
+    assert precision_of(values, "f4").decimals == 1
 
 
 def test_large_values_leave_room_for_fewer_decimals():
     # Thirteen whole digits, of the fifteen that a double keeps.
-    assert Precision.of(np.array([2e12, 3e12]), np.dtype("f8")).max_decimals == 2
+    assert precision_of([2e12, 3e12]).max_decimals == 2
 
 
 @pytest.mark.parametrize(
