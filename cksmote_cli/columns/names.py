@@ -1,6 +1,7 @@
 """Read what the name of a column hints at: an id, a quantity, a code or a date."""
 
 import re
+from functools import lru_cache
 
 _ID_WORDS = {"id", "uuid", "guid"}
 # These end the names of ids (`home_phone`) and of measurements (`seconds_on_phone`) alike.
@@ -56,10 +57,11 @@ _PREPOSITIONS = {"on", "per", "by", "with", "without", "of", "in", "for", "from"
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "at", "ts", "epoch", "month", "period"}
 
 
-def split_words(name: str) -> list[str]:
+@lru_cache  # one name is asked about many times in a row
+def split_words(name: str) -> tuple[str, ...]:
     """Return the words of `customerID` or `customer_id` in lower case. `#` has one, empty word."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return re.findall(r"[^\W_]+", spaced.casefold()) or [""]
+    return tuple(re.findall(r"[^\W_]+", spaced.casefold())) or ("",)
 
 
 def as_phrase(name: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.columns.numbers.precision import probe_rows
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
+from cksmote_cli.columns.numbers.precision import probe_values
 
 # A column's body reaches this many typical deviations from its median. In a normal column that is
 # two standard deviations.
@@ -14,10 +14,9 @@ BODY_DEVIATIONS = 3
 # A tail is long if compressing it takes away more than this share of the column's variance. It
 # would take little from a normal column, and most from a log-normal one.
 LONG_TAIL_VARIANCE = 0.5
-# With this many values, a body is first estimated from a few. If compressing beyond it keeps over
-# this share of the variance, the tail is short.
-_MIN_VALUES_TO_ESTIMATE = 2000
-_SURELY_SHORT_TAIL_VARIANCE = 0.9
+# A value this many half-widths from the middle keeps three quarters of its distance. A column with
+# none farther, as a few of its values estimate the body, has no long tail.
+_SHORT_TAIL_HALF_WIDTHS = 2.5
 # A missing cell lies this far from a cell with the mean value. At 2, a group of rows that lack a
 # cell can still be taken for mislabelled average rows, and passed over.
 MISSING_DISTANCE = 3.0
@@ -74,25 +73,27 @@ class Scaling:
     def fit(cls, numbers: FloatArray, options: ScalingOptions) -> "Scaling":
         """Fit on the (m, n) values of a sample."""
         standardize = options.standardize
-        origin, unit = np.zeros(len(numbers)), np.ones(len(numbers))
+        lowest = np.fmin.reduce(numbers, axis=1, initial=np.inf)
+        highest = np.fmax.reduce(numbers, axis=1, initial=-np.inf)
+        size = np.maximum(highest, -lowest)
+        size[size <= 0] = 1
+        values = numbers / size[:, None]  # keeps squares from overflowing
+        is_filled = ~np.isnan(values)
+        centre, deviation = _means_and_deviations(values, is_filled)
+
         long_tails = {}
-        for column, cells in enumerate(numbers):
-            values = cells[np.isfinite(cells)]
-            if not len(values):
-                continue
-            size = float(np.abs(values).max()) or 1.0
-            values = values / size  # keeps squares from overflowing
-            centre, deviation = values.mean(), values.std() or 1.0
-            if standardize and options.compress_long_tails and (found := _find_long_tail(values)):
-                centre, deviation, long_tails[column] = found
-            origin[column] = size * centre
-            if standardize:
-                unit[column] = size * deviation
+        if standardize and options.compress_long_tails:
+            middle, half_width = _find_bodies(probe_values(values))
+            reach = np.maximum(highest / size - middle, middle - lowest / size)
+            is_short = (reach <= _SHORT_TAIL_HALF_WIDTHS * half_width) | ~(lowest < highest)
+            for column in np.flatnonzero(~is_short).tolist():
+                if found := _find_long_tail(values[column][is_filled[column]]):
+                    centre[column], deviation[column], long_tails[column] = found
+        origin, unit = size * centre, size * deviation if standardize else np.ones(len(numbers))
 
         incomplete = np.zeros(0, np.intp)
         if standardize and options.mark_missing_cells:
-            is_missing = np.isnan(numbers)
-            incomplete = np.flatnonzero(is_missing.any(axis=1) & ~is_missing.all(axis=1))
+            incomplete = np.flatnonzero(is_filled.any(axis=1) & ~is_filled.all(axis=1))
         return cls(origin, unit, long_tails, incomplete, standardize)
 
     @property
@@ -125,44 +126,45 @@ class Scaling:
         return np.asarray(values * self.unit + self.origin)
 
 
+def _means_and_deviations(
+    values: FloatArray, is_filled: BoolArray
+) -> tuple[FloatArray, FloatArray]:
+    """Return those of each of (m, n) columns. One that does not vary has the deviation 1."""
+    n_filled = np.maximum(np.count_nonzero(is_filled, axis=1), 1)
+    centred = np.where(is_filled, values, 0)
+    means = centred.sum(axis=1) / n_filled
+    centred -= means[:, None]
+    centred *= is_filled
+    deviations = np.sqrt(np.einsum("ij,ij->i", centred, centred) / n_filled)
+    return means, np.where(deviations > 0, deviations, 1)
+
+
 def _find_long_tail(values: FloatArray) -> tuple[float, float, LongTail] | None:
     """Return the middle and the half-width of the body, and the tail, if the column has one."""
-    if len(values) >= _MIN_VALUES_TO_ESTIMATE:
-        # Medians take most of the time, and rough ones show that most columns have no long tail.
-        rough_body = _find_body(values[probe_rows(len(values))])
-        if rough_body and _compress_around(values, *rough_body)[1] > _SURELY_SHORT_TAIL_VARIANCE:
-            return None
-    if not (body := _find_body(values)):
-        return None
-    compressed, kept_variance = _compress_around(values, *body)
-    if kept_variance >= 1 - LONG_TAIL_VARIANCE:
-        return None
-    return *body, LongTail(float(compressed.mean()), float(compressed.std()))
-
-
-def _find_body(values: FloatArray) -> tuple[float, float] | None:
-    """Return the middle and the half-width of the body, unless the values are all the same."""
-    median = _middle_value(values)
-    deviations = np.abs(values - median)
-    # Cells at the median do not count, or a column that is mostly 0 would have no body.
-    deviations = deviations[deviations > 0]
-    return (median, BODY_DEVIATIONS * _middle_value(deviations)) if len(deviations) else None
-
-
-def _compress_around(
-    values: FloatArray, middle: float, half_width: float
-) -> tuple[FloatArray, float]:
-    """Return the compressed values, and the share of the variance that they keep."""
+    (middle,), (half_width,) = _find_bodies(values[None])
     with np.errstate(over="ignore"):
         relative = ((values - middle) / half_width).clip(-_FARTHEST_SINGLE, _FARTHEST_SINGLE)
     compressed = _compress(relative)
-    return compressed, float(compressed.var() / relative.var())
+    if not compressed.var() < (1 - LONG_TAIL_VARIANCE) * relative.var():
+        return None
+    return middle, half_width, LongTail(float(compressed.mean()), float(compressed.std()))
 
 
-def _middle_value(values: FloatArray) -> float:
-    """Return the median, or the lower of the two middle values, so that a cell holds it."""
-    middle = (len(values) - 1) // 2
-    return float(np.partition(values, middle)[middle])
+def _find_bodies(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return the middle and the half-width of each of (m, n) columns, or NaN if it has none."""
+    middles = _middle_values(values)
+    deviations = np.abs(values - middles[:, None])
+    # Cells at the median do not count, or a column that is mostly 0 would have no body.
+    np.copyto(deviations, np.nan, where=deviations == 0)
+    return middles, BODY_DEVIATIONS * _middle_values(deviations)
+
+
+def _middle_values(values: FloatArray) -> FloatArray:
+    """Return each column's median, or the lower of two middle values, so that a cell holds it."""
+    ranks = (np.count_nonzero(~np.isnan(values), axis=1) - 1) // 2
+    # NaN goes last. Partitioning is quicker, but takes one rank for all columns.
+    ordered = np.partition(values, ranks[0]) if len(values) == 1 else np.sort(values)
+    return np.asarray(ordered[np.arange(len(values)), ranks])
 
 
 def _compress(values: FloatArray) -> FloatArray:

@@ -1,11 +1,17 @@
 """Step 1: k-means, and the clusters that it leaves."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
-from cksmote_cli.core.distances import nearest_target, paired_distances, squared_norms
+from cksmote_cli.core.distances import (
+    nearest_target,
+    nearest_with_score,
+    paired_distances,
+    squared_norms,
+)
 
 # The clusters only have to be compact. More rounds move the centres without changing the scores.
 QUICK_ROUNDS = 10
@@ -13,6 +19,8 @@ QUICK_ROUNDS = 10
 MAX_ROUNDS = 1000
 # A difference below this share of its terms has lost digits, and is computed cell by cell instead.
 _CANCELLED_SHARE = 0.01
+# Rounding may move a score by this share of its terms. A row that near a radius is measured again.
+_ROUNDED_SHARE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +34,24 @@ class Clustering:
     settings: dict[str, float]
     radii: FloatArray | None = None
 
-    def assign(self, points: FloatArray) -> tuple[IntArray, BoolArray]:
-        """Return each point's nearest cluster, and whether it lies within that cluster's radius."""
-        cluster = nearest_target(points, self.centres)
+    def assign(
+        self, points: FloatArray, norms: FloatArray | None = None
+    ) -> tuple[IntArray, BoolArray]:
+        """Return each point's nearest cluster, and whether it lies within that cluster's radius.
+
+        Give the points' squared `norms` if several clusterings need them.
+        """
+        cluster, scores = nearest_with_score(points, self.centres)
         if self.radii is None:
             return cluster, np.ones(len(points), bool)
-        return cluster, paired_distances(points, self.centres[cluster]) <= self.radii[cluster]
+        norms = squared_norms(points) if norms is None else norms
+        squared_radii = (self.radii**2).astype(points.dtype).take(cluster)
+        beyond = scores + norms - squared_radii
+        is_within = beyond <= 0
+        close = np.flatnonzero(np.abs(beyond) <= _ROUNDED_SHARE * (norms + squared_radii))
+        distances = paired_distances(points[close], self.centres[cluster[close]])
+        is_within[close] = distances <= self.radii[cluster[close]]
+        return cluster, is_within
 
 
 def kmeans(points: FloatArray, initial_centres: FloatArray, *, quick: bool = False) -> FloatArray:
@@ -43,13 +63,16 @@ def kmeans(points: FloatArray, initial_centres: FloatArray, *, quick: bool = Fal
     """
     centres = initial_centres.astype(points.dtype)
     cluster: IntArray = np.full(len(points), -1)
+    by_column = np.asfortranarray(points)
     for _ in range(QUICK_ROUNDS if quick else MAX_ROUNDS):
-        previous, cluster = cluster, nearest_target(points, centres)
-        if np.array_equal(cluster, previous):
+        previous, cluster = cluster, nearest_target(by_column, centres)
+        moved = np.flatnonzero(cluster != previous)
+        if not len(moved):
             break
-        for index, rows in enumerate(rows_by_cluster(cluster, len(centres))):
-            if len(rows):
-                centres[index] = points[rows].sum(axis=0, dtype=np.float64) / len(rows)
+        members = rows_by_cluster(cluster, len(centres))
+        for index in np.union1d(cluster[moved], previous[moved].clip(min=0)).tolist():
+            if len(rows := members[index]):
+                centres[index] = np.add.reduce(points.take(rows, axis=0), 0, float) / len(rows)
     return np.asarray(centres[np.unique(cluster)])
 
 
@@ -81,5 +104,7 @@ def _squared_distances(points: FloatArray, norms: FloatArray, row: int) -> Float
 
 def rows_by_cluster(cluster: IntArray, n_clusters: int) -> list[IntArray]:
     """Return the rows of each cluster, given the cluster of each row."""
-    stops = np.cumsum(np.bincount(cluster, minlength=n_clusters))
-    return np.split(np.argsort(cluster, kind="stable"), stops[:-1])
+    stops = np.cumsum(np.bincount(cluster, minlength=n_clusters)).tolist()
+    # NumPy sorts short integers by radix, in a tenth of the time.
+    order = np.argsort(cluster.astype(np.min_scalar_type(n_clusters)), kind="stable")
+    return [order[start:stop] for start, stop in pairwise([0, *stops])]

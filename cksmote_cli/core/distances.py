@@ -1,18 +1,18 @@
 """Euclidean distances, in time and memory that grow with the rows and not with their pairs."""
 
-from collections.abc import Iterator
+import math
 
 import numpy as np
 
 from cksmote_cli.array_types import FloatArray, IntArray
 
-# Every matrix product has this many rows, padded if need be. BLAS picks its kernel by shape, so a
-# fixed shape gives a row the same result wherever its chunk of the table happens to end.
-TILE_ROWS = 512
-# The mean distance is exact up to this many rows. Above it, 10,000 random pairs give the mean to
-# about 0.5%.
+# Points meet their targets in tiles of about this many numbers, which fit the processor's cache.
+_TILE_CELLS = 1 << 18
+_MIN_TILE_ROWS, _MAX_TILE_ROWS = 256, 2048
+# The mean distance is exact up to this many rows. Above it, this many pairs, in which each row
+# takes part equally often, give the mean to about 0.3%.
 ALL_PAIRS_ROWS = 300
-SAMPLED_PAIRS = 10_000
+SAMPLED_PAIRS = 4000
 # A squared distance below this share of the two squared lengths is rounding error.
 _ROUNDING_SHARE = 1e-14
 
@@ -34,35 +34,46 @@ def all_distances(points: FloatArray) -> FloatArray:
     """
     centred = points - points[0].astype(np.float64)
     norms = squared_norms(centred)
-    sizes = norms[:, None] + norms
-    squared = centred @ centred.T
-    squared *= -2
-    squared += sizes
-    sizes *= _ROUNDING_SHARE
-    squared *= squared > sizes
-    return np.asarray(np.sqrt(np.abs(squared, out=squared), out=squared))
+    ones = np.ones(len(points))
+    squared = np.column_stack([centred, norms, ones]) @ np.vstack([-2 * centred.T, ones, norms])
+    # Rows that are this near each other are equally long.
+    np.copyto(squared, 0, where=squared <= 2 * _ROUNDING_SHARE * norms[:, None])
+    return np.asarray(np.sqrt(squared, out=squared))
 
 
-def distance_scores(points: FloatArray, targets: FloatArray) -> Iterator[tuple[slice, FloatArray]]:
-    """Yield slices of `points` with scores that order the targets by their distance from each.
+def score_weights(targets: FloatArray) -> FloatArray:
+    """Return (k, d + 1) weights whose product with a point p, followed by a 1, scores each target.
 
-    The score is |t|^2 - 2 p.t, which is the squared distance less a constant for each point. It
-    takes one matrix product.
+    The score |t|^2 - 2 p.t is the squared distance less |p|^2, so the nearest target scores least.
     """
-    weights = np.vstack([-2 * targets.T, squared_norms(targets)]).astype(points.dtype)
-    tile = np.ones((TILE_ROWS, points.shape[1] + 1), points.dtype)
-    for start in range(0, len(points), TILE_ROWS):
-        n_rows = min(TILE_ROWS, len(points) - start)
-        tile[:n_rows, :-1] = points[start : start + n_rows]
-        yield slice(start, start + n_rows), (tile @ weights)[:n_rows]
+    return np.column_stack([-2 * targets, squared_norms(targets)])
 
 
 def nearest_target(points: FloatArray, targets: FloatArray) -> IntArray:
     """Return, for each of (n, d) points, the index of the nearest of (k, d) targets."""
-    nearest = np.empty(len(points), np.intp)
-    for rows, scores in distance_scores(points, targets):
-        scores.argmin(axis=1, out=nearest[rows])
-    return nearest
+    return nearest_with_score(points, targets)[0]
+
+
+def nearest_with_score(points: FloatArray, targets: FloatArray) -> tuple[IntArray, FloatArray]:
+    """Return each point's nearest target and its score. Points stored by column are quickest."""
+    weights = score_weights(targets).astype(points.dtype)
+    # BLAS picks its kernel by shape. Tiles of a fixed shape, padded if need be, therefore give a
+    # row the same result wherever its chunk of the table happens to end.
+    tile_rows = _TILE_CELLS >> max(weights.shape).bit_length() - 1
+    tile_rows = min(max(tile_rows, _MIN_TILE_ROWS), _MAX_TILE_ROWS)
+    tile = np.ones((weights.shape[1], tile_rows), points.dtype)
+    # The first of the targets that score least has the highest count. `argmin` is far slower.
+    countdown = np.arange(len(targets), 0, -1, dtype=np.min_scalar_type(len(targets)))[:, None]
+
+    nearest, least = np.empty(len(points), np.intp), np.empty(len(points), points.dtype)
+    for start in range(0, len(points), tile_rows):
+        rows = slice(start, start + tile_rows)
+        n_rows = len(least[rows])
+        tile[:-1, :n_rows] = points[rows].T
+        scores = (weights @ tile)[:, :n_rows]
+        is_least = scores == scores.min(axis=0, out=least[rows])
+        nearest[rows] = len(targets) - (is_least.view(np.uint8) * countdown).max(axis=0)
+    return nearest, least
 
 
 def mean_pairwise_distance(points: FloatArray) -> float:
@@ -73,8 +84,11 @@ def mean_pairwise_distance(points: FloatArray) -> float:
     if n_rows <= ALL_PAIRS_ROWS:
         return float(all_distances(points).sum() / (n_rows * (n_rows - 1)))
     # The estimate is a property of the rows, so it does not depend on the run's seed.
-    rng = np.random.default_rng(n_rows)
-    first = rng.integers(n_rows, size=SAMPLED_PAIRS)
-    second = (first + rng.integers(1, n_rows, size=SAMPLED_PAIRS)) % n_rows
-    distances = paired_distances(points.take(first, axis=0), points.take(second, axis=0))
+    order = np.random.default_rng(n_rows).permutation(n_rows)[:SAMPLED_PAIRS]
+    shuffled = points.take(order, axis=0)
+    # Each row is paired with the next few, and the last rows with the first.
+    n_partners = math.ceil(SAMPLED_PAIRS / len(shuffled))
+    wrapped = np.concatenate([shuffled, shuffled[:n_partners]])
+    partners = [wrapped[shift : shift + len(shuffled)] for shift in range(1, n_partners + 1)]
+    distances = np.sqrt(squared_norms((np.array(partners) - shuffled).reshape(-1, points.shape[1])))
     return float(distances.mean(dtype=np.float64))

@@ -9,10 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from cksmote_cli.array_types import FloatArray, IntArray
-from cksmote_cli.core.distances import distance_scores, paired_distances, squared_norms
+from cksmote_cli.core.distances import paired_distances, score_weights, squared_norms
 
 # The search is exact among up to this many rows. More rows are first divided into compact parts.
 EXACT_SEARCH_ROWS = 2048
+# This many scores are searched at a time, which fit the processor's cache.
+_SEARCHED_SCORES = 200_000
 
 
 def nearest_neighbors(points: FloatArray, n_neighbors: int) -> IntArray:
@@ -24,17 +26,26 @@ def nearest_neighbors(points: FloatArray, n_neighbors: int) -> IntArray:
     # A part is halved only if each half still has enough neighbours for its rows.
     max_part_rows = max(EXACT_SEARCH_ROWS, 2 * (n_neighbors + 1))
     for part in _compact_parts(points, np.arange(len(points)), max_part_rows):
-        # Centring keeps small distances exact in a tight cluster that lies far from the origin.
-        centred = points[part] - points[part[0]]
-        for rows, scores in distance_scores(centred, centred):
-            each_row = np.arange(len(scores))
-            scores[each_row, rows.start + each_row] = np.inf  # a row is not its own neighbour
-            # For a few neighbours, repeated argmin is faster than a partial sort.
-            for rank in range(n_neighbors):
-                nearest = scores.argmin(axis=1)
-                neighbors[part[rows], rank] = part[nearest]
-                scores[each_row, nearest] = np.inf
+        neighbors[part] = part[_exact_neighbors(points[part], n_neighbors)]
     return neighbors
+
+
+def _exact_neighbors(points: FloatArray, n_neighbors: int) -> IntArray:
+    # Centring keeps small distances exact in a tight cluster that lies far from the origin.
+    centred = points - points[0]
+    weights = np.ascontiguousarray(score_weights(centred).T)
+    with_ones = np.column_stack([centred, np.ones(len(points), points.dtype)])
+    neighbors = np.empty((n_neighbors, len(points)), np.intp)
+    n_rows = max(_SEARCHED_SCORES // len(points), 1)
+    for start in range(0, len(points), n_rows):
+        scores = with_ones[start : start + n_rows] @ weights
+        row_starts = np.arange(0, scores.size, len(points))
+        nearest = np.arange(start, start + len(scores))  # a row is not its own neighbour
+        # For a few neighbours, repeated argmin is faster than a partial sort.
+        for rank in range(n_neighbors):
+            scores.put(row_starts + nearest, np.inf)
+            nearest = scores.argmin(axis=1, out=neighbors[rank, start : start + n_rows])
+    return neighbors.T
 
 
 def nearest_other_row(points: FloatArray, rows: IntArray) -> IntArray:

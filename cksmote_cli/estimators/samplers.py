@@ -203,7 +203,7 @@ class KMeansSMOTE(_Sampler, KMeansOptions):
     density_exponent : float or "features", default=None
         How much sparse clusters are favoured. "features" is the published value.
     neighbors : int, default=None
-        The number of nearest rows to pick a partner from. None means 5.
+        The number of nearest rows to pick a partner from. None means 10.
     """
 
     _options_class = KMeansOptions

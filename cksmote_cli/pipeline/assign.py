@@ -16,6 +16,7 @@ from cksmote_cli.columns.encoder import Encoder
 from cksmote_cli.columns.labels.classes import UNLABELLED, Classes
 from cksmote_cli.columns.new_cells.fresh_ids import IdFormat, IdRange
 from cksmote_cli.core.clustering import Clustering
+from cksmote_cli.core.distances import squared_norms
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.profile import Profile
 
@@ -105,15 +106,16 @@ def _assign_chunk(task: _Task, chunk: Chunk) -> tuple[Assignment, int]:
 def _assign_slice(task: _Task, cells: pa.RecordBatch, positions: IntArray) -> Assignment:
     cell_counts, numbers = read_cells(task.columns, cells)
     classes = task.classes.of_rows(cells) if task.classes else np.full(len(cells), UNLABELLED)
-    points = np.ascontiguousarray(task.encoder.transform(cells, numbers))
+    points = task.encoder.transform(cells, numbers)
+    norms = squared_norms(points)
 
     cluster = np.full(len(cells), _NOT_GROWING, np.int32)
     n_other_rows: dict[int, IntArray] = {}
     for clustering, class_indices in _classes_by_clustering(task.clusterings).items():
         n_clusters = len(clustering.centres)
-        nearest, is_counted = clustering.assign(points)
+        nearest, is_counted = clustering.assign(points, norms)
         is_counted &= classes != UNLABELLED
-        n_counted = np.bincount(nearest[is_counted], minlength=n_clusters)
+        n_counted = np.bincount(nearest, is_counted, n_clusters).astype(np.intp)
         for class_index in class_indices:
             own = np.flatnonzero(classes == class_index)
             cluster[own] = nearest[own]
@@ -122,12 +124,13 @@ def _assign_slice(task: _Task, cells: pa.RecordBatch, positions: IntArray) -> As
 
     rows = np.flatnonzero(cluster != _NOT_GROWING)
     kept_points = pooled_array((len(rows), points.shape[1]), points.dtype)
+    kept_points[:] = points.T.take(rows, axis=1).T
     growing = GrowingRows(
         cells=cells.take(rows),
         positions=positions[rows],
         classes=classes[rows],
         cluster=cluster[rows],
-        points=points.take(rows, axis=0, out=kept_points, mode="clip"),
+        points=kept_points,
     )
     return Assignment(growing, n_other_rows, cell_counts, id_ranges={})
 

@@ -21,7 +21,7 @@ from cksmote_cli.pipeline.rules import Enforcer
 # A block's cells fit the processor's cache column by column, and a few blocks fit any memory.
 BLOCK_CELLS = 700_000
 BLOCK_BYTES = 24 << 20
-_MIN_BLOCK_ROWS = 4000  # each column of a block has a fixed cost
+_MIN_BLOCK_ROWS = 2000  # each column of a block has a fixed cost
 # Terabytes of output. Beyond it, even the list of blocks takes gigabytes.
 MAX_NEW_CELLS = 10**12
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.columns.labels.classes import Classes
 from cksmote_cli.core.clustering import Clustering
@@ -23,6 +25,10 @@ from cksmote_cli.pipeline.shrink import Thinning
 from cksmote_cli.pipeline.split.by_time import TimeCut
 from cksmote_cli.pipeline.split.groups import Grouping
 from cksmote_cli.randomness import Stream, generator
+
+# Threads share the clusters of a class with this many rows. Smaller classes go to one thread each,
+# as handing over a small cluster takes longer than its work.
+_MIN_SHARED_CLASS_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -101,26 +107,31 @@ def plan_classes(
     seed: int,
     mapper: Mapper,
 ) -> dict[int, ClassPlan]:
-    """Plan each growing class, or raise `DataError` for the first that cannot grow."""
-    rows, class_plans = assignment.rows, {}
-    for class_index, clustering in clusterings.items():
+    """Plan each growing class, or raise `DataError` for one that cannot grow."""
+    rows = assignment.rows
+
+    def plan(class_index: int, class_mapper: Mapper = map) -> ClassPlan:
         # With one growing class, a slice spares a copy of its points.
-        own = rows.classes == class_index if len(clusterings) > 1 else slice(None)
+        own = np.flatnonzero(rows.classes == class_index) if len(clusterings) > 1 else slice(None)
         class_rows = ClassRows(
             points=rows.points[own],
             cluster=rows.cluster[own],
             n_other_rows=assignment.n_other_rows[class_index],
         )
         try:
-            class_plans[class_index] = plan_class(
+            return plan_class(
                 method,
-                clustering,
+                clusterings[class_index],
                 class_rows,
                 n_new_rows=int(n_new_rows[class_index]),
                 rng=generator(seed, Stream.INTERPOLATE, class_index),
-                mapper=mapper,
+                mapper=class_mapper,
             )
         except NoClusterError as error:
             name = quoted(classes.names[class_index])
             raise DataError(f"Class {name} cannot grow: {error}.") from None
-    return class_plans
+
+    small = [each for each in clusterings if classes.sizes[each] < _MIN_SHARED_CLASS_ROWS]
+    plans = {each: plan(each, mapper) for each in clusterings if each not in small}
+    plans |= zip(small, mapper(plan, small), strict=True)
+    return {class_index: plans[class_index] for class_index in clusterings}

@@ -24,9 +24,10 @@ MAX_CLEAN_UNEXPLAINED = 0.15
 # Each block tries this many of the best-explained columns, with this many terms each.
 MAX_CANDIDATES = 40
 MAX_TERMS = 40
-# Columns are scaled by this quantile of their deviations. A row is then scaled down until none of
-# its cells is farther out than MAX_DEVIATIONS.
+# Columns are scaled by this quantile of their deviations in this many rows. A row is then scaled
+# down until none of its cells is farther out than MAX_DEVIATIONS.
 SCALE_QUANTILE = 0.9
+SCALE_ROWS = 250
 MAX_DEVIATIONS = 2
 # A fit leaves out this share of the rows, those that fit worst, and is repeated this often.
 TRIMMED_SHARE = 0.03
@@ -93,7 +94,7 @@ def dependent_sets(values: FloatArray) -> list[list[int]]:
     found = [
         (unexplained, columns[dependent].tolist())
         for columns, rows in _complete_blocks(values)
-        for dependent, unexplained in _sets_in_block(values[np.ix_(columns, rows)])
+        for dependent, unexplained in _sets_in_block(values.take(rows, axis=1)[columns])
     ]
     return [dependent for _, dependent in sorted(found, key=lambda each: max(each[0], EXACT))]
 
@@ -115,6 +116,8 @@ def _complete_blocks(values: FloatArray) -> Iterator[tuple[IntArray, IntArray]]:
 
 def _complete_block(is_filled: BoolArray, rows: BoolArray) -> tuple[IntArray, IntArray]:
     """Take the columns that are fullest in `rows`, for as long as enough rows stay complete."""
+    if is_filled.all() and len(rows) >= 2 * len(is_filled) + MIN_SPARE_ROWS:
+        return np.arange(len(is_filled)), np.arange(len(rows))
     n_filled = np.count_nonzero(is_filled & rows, axis=1)
     fullest = np.argsort(-n_filled, kind="stable")
     fullest = fullest[n_filled[fullest] >= MIN_FILLED_SHARE * rows.sum()]
@@ -137,12 +140,17 @@ def _sets_in_block(block: FloatArray) -> Iterator[tuple[list[int], float]]:
     order = varying[np.argsort(scales[varying], kind="stable")]
     if len(order) < 2:
         return
-    weights = _row_weights(columns[order])
-    design = np.vstack([weights, columns[order] * weights])  # the first row is the intercept
-    design /= np.linalg.norm(design, axis=1, keepdims=True).clip(min=np.finfo(float).tiny)
+    design = np.ones((len(order) + 1, columns.shape[1]))  # the first row is the intercept
+    columns.take(order, axis=0, out=design[1:], mode="clip")
+    design *= _row_weights(design[1:])
+    products = design @ design.T
+    norms = np.sqrt(products.diagonal()).clip(min=np.finfo(float).tiny)
+    products /= norms
+    products /= norms[:, None]
+    products[np.diag_indices_from(products)] += NOISE
 
     # The diagonal of the Cholesky factor is what the earlier columns leave of each column.
-    factor = np.linalg.cholesky(design @ design.T + NOISE * np.eye(len(design)))
+    factor = np.linalg.cholesky(products)
     n_rows = design.shape[1]
     unexplained = factor.diagonal() * np.sqrt(n_rows / (n_rows - np.arange(len(design))))
     best = np.argsort(unexplained, kind="stable")[:MAX_CANDIDATES]
@@ -210,16 +218,18 @@ def _standardize(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     The scale is a high quantile of the absolute deviations, which wild cells do not sway, or their
     mean for a column that is nearly constant.
     """
-    middle, high = values.shape[1] // 2, int(SCALE_QUANTILE * values.shape[1])
-    deviations = values - np.partition(values, middle, axis=1)[:, middle, None]
-    sizes = np.abs(deviations)
-    scales = np.partition(sizes, high, axis=1)[:, high]
+    first_rows = values[:, :SCALE_ROWS]
+    middle, high = first_rows.shape[1] // 2, int(SCALE_QUANTILE * first_rows.shape[1])
+    deviations = values - np.sort(first_rows, axis=1)[:, middle, None]
+    scales = np.sort(np.abs(deviations[:, :SCALE_ROWS]), axis=1)[:, high]
     is_nearly_constant = scales == 0
-    scales[is_nearly_constant] = sizes[is_nearly_constant].mean(axis=1)
+    scales[is_nearly_constant] = np.abs(deviations[is_nearly_constant]).mean(axis=1)
     scales[scales == 0] = 1
-    return deviations / scales[:, None], scales
+    deviations /= scales[:, None]
+    return deviations, scales
 
 
 def _row_weights(columns: FloatArray) -> FloatArray:
     """Scaling a whole row keeps any exact relation, and stops a wild row from deciding a fit."""
-    return np.asarray(MAX_DEVIATIONS / np.abs(columns).max(axis=0).clip(min=MAX_DEVIATIONS))
+    farthest = np.maximum(columns.max(axis=0), -columns.min(axis=0))
+    return np.asarray(MAX_DEVIATIONS / farthest.clip(min=MAX_DEVIATIONS))

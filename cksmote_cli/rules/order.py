@@ -47,9 +47,12 @@ def find_orders(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
     # Comparing each row with another row shows how often unrelated columns would break the order.
     first_rows = values[:, :SCREENING_ROWS]
     n_above = _count_above(first_rows, first_rows)
-    n_above_by_chance = _count_above(first_rows, np.roll(first_rows, 1, axis=1))
-    is_candidate = (n_above <= 1) & (n_above_by_chance > n_above) & (changes | changes[:, None])
+    is_candidate = (n_above <= 1) & (changes | changes[:, None])
     np.fill_diagonal(is_candidate, False)
+    if not is_candidate.any():
+        return []
+    n_above_by_chance = _count_above(first_rows, np.roll(first_rows, 1, axis=1))
+    is_candidate &= n_above_by_chance > n_above
     lowers, uppers = np.nonzero(is_candidate)
     likeliest = np.argsort(-n_above_by_chance[lowers, uppers], kind="stable")[:MAX_JUDGED_PAIRS]
 
@@ -62,11 +65,11 @@ def find_orders(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
     return [Order(variables[lower], variables[upper]) for lower, upper in np.argwhere(is_needed)]
 
 
-def _count_above(lowers: FloatArray, uppers: FloatArray) -> np.typing.NDArray[np.int16]:
+def _count_above(lowers: FloatArray, uppers: FloatArray) -> np.typing.NDArray[np.int8]:
     """Count the rows in which each of the (variables, n) `lowers` exceeds each of the `uppers`."""
-    counts = np.zeros((len(lowers), len(uppers)), np.int16)
+    counts = np.zeros((len(lowers), len(uppers)), np.int8)
     for lower, upper in zip(lowers.T, np.ascontiguousarray(uppers.T), strict=True):
-        counts += lower[:, None] > upper
+        counts += (lower[:, None] > upper).view(np.int8)
     return counts
 
 

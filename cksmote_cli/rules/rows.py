@@ -9,7 +9,6 @@ import numpy as np
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.columns.new_cells.fingerprints import (
     column_multipliers,
-    fingerprints_of,
     float_keys,
 )
 
@@ -138,21 +137,20 @@ class Sample:
         return {each: ValueCounts.of(self.rows.values[each]) for each in counted}
 
     @cached_property
-    def continuous(self) -> dict[Variable, ValueCounts]:
-        """The variables whose first rows hardly repeat a value, with the counts of those rows.
+    def continuous(self) -> dict[Variable, FloatArray]:
+        """The variables whose first rows hardly repeat a value, with the sorted values of those.
 
-        They can be no keys and have no known or dominant values, so they are spared a sort.
+        They can be no keys and have no known values, so their values are not counted.
         """
-        if self.n_rows < _MIN_ROWS_TO_PROBE:
+        if self.n_rows < _MIN_ROWS_TO_PROBE or not self.interpolated:
             return {}
-        n_rows = int(_PROBE_ROWS_PER_SQRT * self.n_rows**0.5)
-        probes = {
-            each: ValueCounts.of(self.rows.values[each][:n_rows]) for each in self.interpolated
-        }
+        probes = self.matrix(self.interpolated, int(_PROBE_ROWS_PER_SQRT * self.n_rows**0.5))
+        probes.sort(axis=1)  # NaN goes last
+        n_repeats = np.count_nonzero(~(probes[:, 1:] > probes[:, :-1]), axis=1)
         return {
-            variable: probe
-            for variable, probe in probes.items()
-            if len(probe.values) >= n_rows - _MAX_PROBE_REPEATS
+            variable: probe[: len(probe) - _MAX_PROBE_REPEATS]
+            for variable, probe, n_own in zip(self.interpolated, probes, n_repeats, strict=True)
+            if n_own <= _MAX_PROBE_REPEATS
         }
 
     def matrix(self, variables: list[Variable], max_rows: int) -> FloatArray:
@@ -172,7 +170,9 @@ class Sample:
 
 def _surely_differ(columns: list[FloatArray]) -> bool:
     """Whether no two rows have the same hash, which is far quicker to sort than whole rows."""
-    hashes = fingerprints_of(float_keys(np.array(columns, float)), column_multipliers(len(columns)))
+    hashes = np.zeros(len(columns[0]), np.int64)
+    for column, multiplier in zip(columns, column_multipliers(len(columns)), strict=True):
+        hashes += float_keys(column.astype(np.float64, copy=False)) * multiplier
     hashes.sort()
     return bool((hashes[1:] != hashes[:-1]).all())
 

@@ -70,15 +70,17 @@ def find_special_values(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
         # Copies count here, as rows that are special throughout are copies of each other.
         cells = sample.with_copies.values[variable]
         copies_per_row = len(cells) / sample.n_rows
-        if copies_per_row == 1 and variable in sample.continuous:
-            column, dominant = _ends(cells, sample.continuous[variable]), cells[:0]
-        else:
-            column = ValueCounts.of(cells) if copies_per_row > 1 else sample.value_counts[variable]
-            dominant = _dominant(column)
-        n_cells = int(np.count_nonzero(~np.isnan(cells)))
-        min_end_count = max(MIN_CELLS * copies_per_row, MIN_END_SHARE * n_cells)
+        probe = sample.continuous.get(variable) if copies_per_row == 1 else None
+        if probe is not None and not (
+            _has_common_value(_at_the_ends(cells, probe))
+            or _has_common_value(cells[sample.small_class_rows])
+        ):
+            continue
+        column = sample.value_counts.get(variable) if copies_per_row == 1 else None
+        column = column or ValueCounts.of(cells)
+        min_end_count = max(MIN_CELLS * copies_per_row, MIN_END_SHARE * column.n_cells)
         values = {
-            *dominant,
+            *_dominant(column),
             *_dominant(ValueCounts.of(cells[sample.small_class_rows])),
             *_at_the_start(column, min_end_count),
             *_at_the_start(ValueCounts(column.values[::-1], column.counts[::-1]), min_end_count),
@@ -88,11 +90,15 @@ def find_special_values(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
     return rules
 
 
-def _ends(cells: FloatArray, probe: ValueCounts) -> ValueCounts:
-    """Count only the lowest and highest values. `probe` has the counts of some of the cells."""
-    n_needed = MAX_VALUES + NEIGHBOR_VALUES
-    is_at_an_end = (cells <= probe.values[n_needed]) | (cells >= probe.values[-1 - n_needed])
-    return ValueCounts.of(cells[is_at_an_end])
+def _at_the_ends(cells: FloatArray, probe: FloatArray) -> FloatArray:
+    """Return the cells with the few lowest and highest values. `probe` has some, in order."""
+    return np.asarray(cells[(cells <= probe[2 * MAX_VALUES]) | (cells >= probe[-2 * MAX_VALUES])])
+
+
+def _has_common_value(cells: FloatArray) -> bool:
+    """Return whether any value is in enough cells to be special."""
+    ordered = np.sort(cells)
+    return bool((ordered[MIN_CELLS - 1 :] == ordered[: 1 - MIN_CELLS]).any())
 
 
 def _dominant(column: ValueCounts) -> FloatArray:

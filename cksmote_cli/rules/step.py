@@ -15,6 +15,7 @@ from cksmote_cli.rules.special_values import special_values_of
 # dirty value spoils only its own group.
 N_GROUPS = 12
 GROUP_VALUES = 10
+_EVEN_SHARES = np.linspace(0, 1, N_GROUPS * GROUP_VALUES)
 # The most that the chance may be of so many distinct values all being multiples by accident.
 MAX_CHANCE = 1e-4
 
@@ -72,11 +73,9 @@ def find_steps(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
         if variable.decimals is None:
             continue
         probe = sample.continuous.get(variable)
-        if probe and not _candidate_steps(variable.in_units(probe.values)):
+        if probe is not None and not _candidate_steps(variable.in_units(probe)):
             continue
-        column = (
-            ValueCounts.of(sample.rows.values[variable]) if probe else sample.value_counts[variable]
-        )
+        column = sample.value_counts.get(variable) or ValueCounts.of(sample.rows.values[variable])
         is_ordinary = column.values != 0  # a multiple of anything
         for value in special_values_of(found, variable):
             is_ordinary &= column.values != value
@@ -98,7 +97,7 @@ def find_steps(sample: Sample, found: Sequence[Rule]) -> list[Rule]:
 
 def _candidate_steps(units: FloatArray) -> list[int]:
     """Return the steps above 1 that divide a group of values or their gaps, largest first."""
-    spread = np.linspace(0, len(units) - 1, N_GROUPS * GROUP_VALUES).astype(np.intp)
+    spread = (_EVEN_SHARES * (len(units) - 1)).astype(np.intp)
     groups = units[spread].astype(np.int64).reshape(GROUP_VALUES, N_GROUPS)
     divisors = np.gcd.reduce([groups, groups - groups[0]], axis=1)
     return sorted(set(divisors[divisors > 1].tolist()), reverse=True)

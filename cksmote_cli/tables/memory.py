@@ -19,7 +19,8 @@ class _MemoryPiece:
 
 def table_in_memory(cells: pa.RecordBatch) -> Table:
     """Return `cells` as a table, in pieces of the usual size."""
-    cells = cells.cast(workable(cells.schema))
+    if (schema := workable(cells.schema)) != cells.schema:
+        cells = cells.cast(schema)
     rows_per_piece = max(len(cells) * piece_bytes(cells.num_columns) // max(cells.nbytes, 1), 1)
     pieces = [
         _MemoryPiece(cells.slice(start, rows_per_piece))

@@ -64,7 +64,9 @@ def test_a_missing_cell_differs_from_the_mean_and_equals_another_missing_cell():
 def test_centres_skip_missing_cells(use_medians, expected):
     centres = Centres.plan(np.array([0, 3, 0, 0, 2, 0, 0]), use_medians=use_medians)
     values = np.array([1001, 7, np.nan, 2, np.nan, 4, 1])
-    np.testing.assert_equal(centres.of_floats(values[None])[0], [expected[0], np.nan, np.nan, expected[1]])
+    np.testing.assert_equal(
+        centres.of_floats(values[None])[0], [expected[0], np.nan, np.nan, expected[1]]
+    )
 
     integers = np.array([10**30 + int(value) for value in np.nan_to_num(values)], object)
     found, has_centre = centres.of_integers(integers, ~np.isnan(values))
@@ -75,6 +77,6 @@ def test_centres_skip_missing_cells(use_medians, expected):
 def test_a_rough_median_passes_over_no_long_tail(rng, monkeypatch):
     numbers = rng.lognormal(0, np.linspace(0.05, 1.2, 40)[:, None], (40, 3000))
     long_tails = Scaling.fit(numbers, DEFAULT.scaling).long_tails
-    monkeypatch.setattr("cksmote_cli.columns.scaling._MIN_VALUES_TO_ESTIMATE", np.inf)
+    monkeypatch.setattr("cksmote_cli.columns.scaling._SHORT_TAIL_HALF_WIDTHS", 0)
     assert long_tails == Scaling.fit(numbers, DEFAULT.scaling).long_tails
     assert 10 < len(long_tails) < 30

@@ -15,7 +15,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from cksmote_cli.core import allocation, distances, filtering, neighbors
 from cksmote_cli.core.canopy import Canopies
-from cksmote_cli.core.clustering import kmeans, kmeans_plusplus
+from cksmote_cli.core.clustering import Clustering, kmeans, kmeans_plusplus
 from cksmote_cli.core.distances import all_distances
 from cksmote_cli.core.interpolation import Interpolation, shortened_gap_limit
 from cksmote_cli.core.merging import merge_lone_rows
@@ -213,3 +213,21 @@ def test_all_distances_are_scipys_and_zero_between_equal_rows():
     points = np.random.default_rng(0).normal(1000, 1, (60, 30)).astype("f4")
     points[30:] = points[:30]
     np.testing.assert_allclose(all_distances(points), squareform(pdist(points)), rtol=1e-9)
+
+
+@pytest.mark.parametrize("n_targets", [1, 7, 300])
+def test_of_equally_near_targets_the_first_wins(n_targets):
+    rng = np.random.default_rng(0)
+    targets = rng.integers(0, 4, (n_targets, 3)).astype(np.float32)
+    points = rng.integers(0, 4, (5000, 3)).astype(np.float32)
+    expected = ((points[:, None] - targets) ** 2).sum(axis=2).argmin(axis=1)
+    assert (distances.nearest_target(points, targets) == expected).all()
+
+
+def test_a_small_radius_far_from_the_origin_counts_the_rows_within_it():
+    rng = np.random.default_rng(0)
+    centre = np.full((1, 4), 500, np.float32)
+    points = centre + rng.normal(0, 0.01, (1000, 4)).astype(np.float32)
+    expected = np.linalg.norm(points - centre, axis=1) <= 0.02
+    assert 0.2 < expected.mean() < 0.8
+    assert (Clustering(centre, {}, np.array([0.02])).assign(points)[1] == expected).all()

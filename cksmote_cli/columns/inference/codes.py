@@ -1,5 +1,6 @@
 """Recognise codes among the columns that read as numbers."""
 
+import numpy as np
 import pyarrow.compute as pc
 
 from cksmote_cli.arrays import text_list
@@ -20,7 +21,7 @@ _MIN_ROWS_PER_CODE = 2
 
 def holds_codes(column: Evidence) -> bool:
     """Return whether the digits name something instead of measuring it."""
-    if column.is_text and pc.match_substring_regex(column.cells, r"^\s*0\d+\s*$").true_count:
+    if column.is_text and _has_leading_zeros(column):
         return True
     has_code_name, name = names.named_like_code(column.name), column.name.casefold()
     if has_code_name and name.endswith("code"):
@@ -34,6 +35,15 @@ def holds_codes(column: Evidence) -> bool:
         not column.hints.untyped or column.declared_type is DeclaredType.TEXT
     )
     return column.is_whole and (is_typed_as_text or (has_code_name and name.endswith("key")))
+
+
+def _has_leading_zeros(column: Evidence) -> bool:
+    """Return whether a cell is like 007. Those that read as fractions are spared the search."""
+    assert column.reading is not None
+    values = column.reading.values
+    rows = np.flatnonzero(~(values > np.floor(values)))
+    cells = column.cells if len(rows) == len(values) else column.cells.take(rows)
+    return len(rows) > 0 and pc.match_substring_regex(cells, r"^\s*0\d+\s*$").true_count > 0
 
 
 def has_lettered_codes(column: Evidence) -> bool:

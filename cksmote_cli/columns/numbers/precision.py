@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -56,23 +57,18 @@ def precisions(values: FloatArray, float_type: np.dtype[Any]) -> list[Precision]
     NaN does not count.
     """
     sizes = np.abs(probe_values(values))
-    sizes.sort(axis=1)  # NaN goes last
-    counts = np.count_nonzero(~np.isnan(sizes), axis=1).tolist()
-    needed = _needed_decimals(sizes, float_type)
-    size_limits = (_max_units(float_type) / _POWERS[: _MAX_DECIMALS + 1]).tolist()
-
-    found = []
-    for column, n_values in enumerate(counts):
-        if not n_values:
-            found.append(Precision(0, 0, _MAX_DECIMALS))
-            continue
-        decimals = _without_wild_values(needed[column, :n_values])
-        largest_ordinary = sizes.item(column, n_values - 1 - _few_of(n_values, _COMPUTED_SHARE))
-        max_decimals = sum(largest_ordinary < limit for limit in size_limits) - 1
-        found.append(
-            Precision(decimals if decimals <= max_decimals else None, n_values, max_decimals)
+    counts = _count_by_decimals(_needed_decimals(sizes, float_type), ~np.isnan(sizes))
+    n_values = counts.sum(axis=1)
+    # The largest values may be wild. What counts is the room that all the others have.
+    limits = _max_units(float_type) / _POWERS[_MAX_DECIMALS::-1]
+    room = _MAX_DECIMALS - np.searchsorted(limits, _largest_ordinary(sizes, n_values), side="right")
+    most = map(_without_wild_values, counts.tolist())
+    return [
+        Precision(decimals if decimals <= max_decimals else None, n_own, max_decimals)
+        for decimals, n_own, max_decimals in zip(
+            most, n_values.tolist(), room.tolist(), strict=True
         )
-    return found
+    ]
 
 
 def float_type_of(data_type: pa.DataType) -> np.dtype[Any]:
@@ -129,6 +125,22 @@ def _needed_decimals(sizes: FloatArray, float_type: np.dtype[Any]) -> IntArray:
     return np.where(has_room & (decimals <= _MAX_DECIMALS), decimals, _ALL_DIGITS)
 
 
+def _count_by_decimals(needed: IntArray, is_filled: BoolArray) -> IntArray:
+    """Return, for each column, how many of its values need each number of decimals."""
+    n_columns, width = len(needed), _ALL_DIGITS + 1
+    bins = needed + width * np.arange(n_columns)[:, None]
+    return np.bincount(bins[is_filled], minlength=n_columns * width).reshape(n_columns, width)
+
+
+def _largest_ordinary(sizes: FloatArray, n_values: IntArray) -> FloatArray:
+    """Return each column's largest size but for a few, or 0 if it has none."""
+    ranks = [n_own - _few_of(n_own, _COMPUTED_SHARE) - 1 for n_own in n_values.tolist()]
+    if not sizes.size:
+        return np.zeros(len(sizes))
+    ordered = np.sort(sizes, axis=1)  # NaN goes last
+    return np.asarray(np.nan_to_num(ordered[np.arange(len(sizes)), ranks]))
+
+
 def fits_decimals(
     values: FloatArray, decimals: int | FloatArray, float_type: np.dtype[Any]
 ) -> BoolArray:
@@ -143,15 +155,14 @@ def _max_units(float_type: np.dtype[Any]) -> float:
     return 2.0 ** (int(np.finfo(float_type).nmant) + 1)
 
 
-def _without_wild_values(needed: IntArray) -> int:
-    """Return the most decimals that are `needed`, after dropping outliers from the top down."""
-    counts = np.bincount(needed)
-    occurring = counts.nonzero()[0].tolist()
-    highest: int = occurring[-1]
+def _without_wild_values(counts: list[int]) -> int:
+    """Return the most decimals that values need, after dropping outliers from the top down."""
+    occurring = list(compress(range(len(counts)), counts)) or [0]
+    highest = occurring[-1]
     for fewer, more in zip(occurring[-2::-1], occurring[::-1], strict=False):
         for extra, share in _WILD:
-            if more - fewer >= extra and counts[more : highest + 1].sum() <= _few_of(
-                len(needed), share
+            if more - fewer >= extra and sum(counts[more : highest + 1]) <= _few_of(
+                sum(counts), share
             ):
                 highest = fewer
     return highest
