@@ -1,6 +1,6 @@
 """What cksmote is timed against. Each runs as a process of its own:
 
-python benchmarks/peers.py polars|pandas|floor INPUT OUTPUT [BYTES]
+python benchmarks/peers.py polars|codes|pandas|floor INPUT OUTPUT [BYTES]
 """
 
 import sys
@@ -28,6 +28,31 @@ def polars(source: str, target: str) -> None:
         balanced.write_parquet(target, compression="snappy")
     else:
         balanced.write_csv(target, compression="gzip" if target.endswith(".gz") else "uncompressed")
+
+
+def codes(source: str, target: str) -> None:
+    """The fastest script for a real table: number the texts, fill the gaps, and run plain SMOTE.
+
+    SMOTENC would be sounder, and takes many times as long.
+    """
+    import polars as pl
+    from imblearn.over_sampling import SMOTE
+
+    table = pl.read_csv(source, infer_schema_length=None)
+    features = table.drop("label").with_columns(pl.col(pl.String).fill_null(""))
+    texts = features.select(pl.col(pl.String)).columns
+    coded = features.with_columns(pl.col(texts).rank("dense") - 1).cast(pl.Float64)
+    filled = coded.fill_nan(None).fill_null(strategy="mean").fill_null(0)
+    classes = table["label"].unique().sort()
+    X, y = SMOTE(random_state=0).fit_resample(
+        filled.to_numpy(), table["label"].rank("dense").to_numpy() - 1
+    )
+    balanced = pl.DataFrame(X, schema=features.columns, orient="row")
+    decoded = [
+        features[name].unique().sort().gather(balanced[name].round().cast(pl.Int64))
+        for name in texts
+    ]
+    balanced.with_columns(*decoded, classes.gather(y)).write_csv(target)
 
 
 def pandas(source: str, target: str) -> None:
@@ -61,4 +86,5 @@ def floor(source: str, target: str, n_bytes: str) -> None:
 
 
 if __name__ == "__main__":
-    {"polars": polars, "pandas": pandas, "floor": floor}[sys.argv[1]](*sys.argv[2:])
+    peers = {each.__name__: each for each in (polars, codes, pandas, floor)}
+    peers[sys.argv[1]](*sys.argv[2:])

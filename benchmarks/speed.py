@@ -1,6 +1,7 @@
-"""Time whole processes, in turn, on generated tables. Needs the bench extra and a POSIX system.
+"""Time whole processes on generated or real tables. Needs the bench extra and a POSIX system.
 
 python -m benchmarks.speed [peers|shapes|scaling|start] [--only WORD] [--runs 5]
+python -m benchmarks.speed real --real-folder FOLDER
 """
 
 import argparse
@@ -15,7 +16,7 @@ from dataclasses import dataclass, replace
 from multiprocessing import get_context
 from pathlib import Path
 
-from benchmarks.tables import Spec
+from benchmarks.tables import RealTable, Spec
 
 PYTHON = shlex.quote(sys.executable)
 CKSMOTE = f"{PYTHON} -m cksmote_cli"
@@ -43,6 +44,14 @@ SHAPES = {
     "40% minority": (replace(SMALLER, minority=0.4), ".csv"),
     "one dense blob": (replace(SMALLER, n_blobs=1), ".csv"),
     "many duplicates": (replace(SMALLER, n_distinct=2000), ".csv"),
+}
+# Public tables that have many rules, their labels, and the rows of their longer forms.
+REAL_TABLES = {
+    "lending-club": ("loan_status", 100_000),
+    "insurance-claims": ("fraud_reported", 200_000),
+    "hotel-bookings": ("is_canceled", 200_000),
+    "weather-aus": ("RainTomorrow", 200_000),
+    "secom-sample": ("y", 20_000),
 }
 BALANCE = CKSMOTE + " kmeans-smote {source} -q -o {out}.csv"
 RESAMPLE = (
@@ -127,7 +136,7 @@ def in_turn(jobs: dict[str, tuple[str, Path]], n_runs: int) -> dict[str, Run | N
     }
 
 
-def generated(spec: Spec, given: argparse.Namespace) -> Path:
+def generated(spec: Spec | RealTable, given: argparse.Namespace) -> Path:
     """Made in another process, because a child's peak memory starts from its parent's."""
     with get_context("spawn").Pool(1) as pool:
         path = pool.apply(spec.file, (given.folder, given.seed))
@@ -139,9 +148,24 @@ def cell(found: Run | None) -> str:
     return f"{found.seconds:.2f} s, {found.megabytes:,.0f} MB" if found else "fails"
 
 
-def against_peers(cases: dict[str, tuple[Spec, str]], given: argparse.Namespace) -> None:
-    peers = ["polars", "pandas"] if given.suite == "peers" and not given.no_pandas else ["polars"]
-    print("| Table |", " | ".join([*METHODS, *peers]), "| floor | speed against polars |")
+def real_cases(folder: Path) -> dict[str, tuple[RealTable, str]]:
+    return {
+        f"{name}, {n_rows or 'its own'} rows": (
+            RealTable(folder / f"{name}.csv", label, n_rows),
+            ".csv",
+        )
+        for name, (label, n_long_rows) in REAL_TABLES.items()
+        for n_rows in (None, n_long_rows)
+    }
+
+
+def against_peers(
+    cases: dict[str, tuple[Spec | RealTable, str]], given: argparse.Namespace
+) -> None:
+    peers = ["codes" if given.suite == "real" else "polars"]
+    if given.suite == "peers" and not given.no_pandas:
+        peers.append("pandas")
+    print("| Table |", " | ".join([*METHODS, *peers]), f"| floor | speed against {peers[0]} |")
     for name, (spec, suffix) in cases.items():
         source = generated(spec, given)
         commands = {
@@ -151,7 +175,7 @@ def against_peers(cases: dict[str, tuple[Spec, str]], given: argparse.Namespace)
         warm_up = run(commands[METHODS[0]], source)
         commands["floor"] = f"{PEERS} floor {{source}} {{out}}{suffix} {warm_up.n_bytes}"
         found = in_turn({key: (command, source) for key, command in commands.items()}, given.runs)
-        ratios = ", ".join(f"{found['polars'].seconds / found[m].seconds:.1f}x" for m in METHODS)
+        ratios = ", ".join(f"{found[peers[0]].seconds / found[m].seconds:.1f}x" for m in METHODS)
         print(f"| {name} |", " | ".join(map(cell, found.values())), f"| {ratios} |", flush=True)
 
 
@@ -175,14 +199,10 @@ def start_up(cases: dict[str, str], given: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    suites = {
-        "peers": (against_peers, AGAINST_PEERS),
-        "shapes": (against_peers, SHAPES),
-        "scaling": (scaling, SCALING),
-        "start": (start_up, START_UP),
-    }
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("suite", nargs="?", choices=suites, default="peers")
+    parser.add_argument(
+        "suite", nargs="?", choices=["peers", "shapes", "real", "scaling", "start"], default="peers"
+    )
     parser.add_argument("--only", default="", help="just the cases whose name has this text")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--seed", type=int, default=0, help="for the generated tables")
@@ -190,7 +210,15 @@ def main() -> None:
     parser.add_argument(
         "--folder", type=Path, default=Path("build/tables"), help="keeps the tables"
     )
+    parser.add_argument("--real-folder", type=Path, default=Path(), help="has the public tables")
     given = parser.parse_args()
+    suites = {
+        "peers": (against_peers, AGAINST_PEERS),
+        "shapes": (against_peers, SHAPES),
+        "real": (against_peers, real_cases(given.real_folder)),
+        "scaling": (scaling, SCALING),
+        "start": (start_up, START_UP),
+    }
     given.folder.mkdir(parents=True, exist_ok=True)
     measure, cases = suites[given.suite]
     measure({name: case for name, case in cases.items() if given.only in name}, given)

@@ -1,4 +1,4 @@
-"""The generated tables that the benchmarks run on."""
+"""The tables that the speed benchmarks run on: generated ones, and real ones made longer."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 SLICE_ROWS = 500_000
+SMOTE_NEIGHBORS = 5
 LEVELS = {"region": 8, "plan": 3, "channel": 5, "device": 12}
 
 
@@ -64,3 +65,24 @@ class Spec:
                 level = (blob + rng.geometric(0.4, n_rows)) % n_levels
                 columns[name] = np.array([f"{name} {n}" for n in range(n_levels)])[level]
         return pl.DataFrame(columns | {"label": label})
+
+
+@dataclass(frozen=True)
+class RealTable:
+    """A public table with its label renamed. With `n_rows`, that many are drawn from its rows."""
+
+    source: Path
+    label: str
+    n_rows: int | None = None
+
+    def file(self, folder: Path, seed: int) -> Path:
+        path = folder / f"{self.source.stem}-{self.n_rows}-{seed}.csv"
+        if not path.exists():
+            table = pl.read_csv(self.source, infer_schema=False, null_values=["NA", "NULL"])
+            table = table.rename({self.label: "label"}).drop_nulls("label")
+            # Plain SMOTE refuses a class that has fewer rows than it wants neighbours.
+            table = table.filter(pl.len().over("label") > SMOTE_NEIGHBORS)
+            if self.n_rows:
+                table = table.sample(self.n_rows, with_replacement=True, seed=seed)
+            table.write_csv(path)
+        return path
