@@ -12,6 +12,7 @@ from cksmote_cli.core.distances import (
     paired_distances,
     squared_norms,
 )
+from cksmote_cli.grouping import stable_order
 
 # The clusters only have to be compact. More rounds move the centres without changing the scores.
 QUICK_ROUNDS = 10
@@ -105,6 +106,5 @@ def _squared_distances(points: FloatArray, norms: FloatArray, row: int) -> Float
 def rows_by_cluster(cluster: IntArray, n_clusters: int) -> list[IntArray]:
     """Return the rows of each cluster, given the cluster of each row."""
     stops = np.cumsum(np.bincount(cluster, minlength=n_clusters)).tolist()
-    # NumPy sorts short integers by radix, in a tenth of the time.
-    order = np.argsort(cluster.astype(np.min_scalar_type(n_clusters)), kind="stable")
+    order = stable_order(cluster)
     return [order[start:stop] for start, stop in pairwise([0, *stops])]

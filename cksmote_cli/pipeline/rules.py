@@ -138,11 +138,16 @@ class Enforcer:
         new = dict(parents.values)
         interpolated = [variable for variable in new if variable.is_interpolated]
         for variable in interpolated:
-            given = values[variable.column]
-            new[variable] = np.where(np.isnan(given), parents.values[variable], given)
+            new[variable] = given = values[variable.column]
+            if (is_copied := np.isnan(given)).any():
+                new[variable] = np.where(is_copied, parents.values[variable], given)
         final = enforce(self.rules_by_class[steps.class_index], Rows(new, parents.levels), parents)
-        for variable in interpolated:
-            is_changed = final[variable] != new[variable]
-            is_parents = final[variable] == parents.values[variable]
-            changed = np.where(is_parents, np.nan, final[variable])
-            np.copyto(values[variable.column], changed, where=is_changed)
+        changes = {
+            variable: np.flatnonzero(final[variable] != new[variable])
+            for variable in interpolated
+            if final[variable] is not new[variable]
+        }
+        for variable, rows in changes.items():
+            changed = final[variable][rows]
+            is_parents = changed == parents.values[variable][rows]
+            values[variable.column][rows] = np.where(is_parents, np.nan, changed)

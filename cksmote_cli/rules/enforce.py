@@ -5,14 +5,14 @@ its variables take the values of the parent, the real row that the new row is ne
 repeated until nothing changes. It always ends, because at worst the row becomes its parent.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from cksmote_cli.array_types import BoolArray, FloatArray
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.rules.rows import MAX_EXACT_UNITS, Rows, Variable
 from cksmote_cli.rules.rule import Rule
 
@@ -61,40 +61,60 @@ def in_repair_order(rules: Sequence[Rule]) -> list[Rule]:
 
 
 def enforce(rules: Sequence[Rule], rows: Rows, parents: Rows) -> dict[Variable, FloatArray]:
-    """Return the values of `rows`, changed so that they obey `rules`, which are in repair order."""
-    final = {variable: values.copy() for variable, values in rows.values.items()}
-    pending = np.arange(len(next(iter(final.values()))))
-    is_reverted = {variable: np.zeros(len(pending), bool) for variable in final}
+    """Return the values of `rows`, changed so that they obey `rules`, which are in repair order.
+
+    A variable that no rule changes keeps its array.
+    """
     with np.errstate(all="ignore"):  # an undefined result counts as a broken rule
-        while len(pending):
-            rows = _repair(rules, rows, parents, is_reverted)
-            for rule in rules:
-                is_broken = ~rule.holds(rows, parents)
-                for variable in rule.variables:
-                    is_reverted[variable] |= is_broken
-
-            is_changed = np.zeros(len(pending), bool)
-            values = {}
-            for variable, repaired in rows.values.items():
-                values[variable] = np.where(
-                    is_reverted[variable], parents.values[variable], repaired
-                )
-                is_changed |= (values[variable] != repaired) & ~np.isnan(repaired)
-                final[variable][pending] = values[variable]
-
-            changed = np.flatnonzero(is_changed)
-            pending, parents = pending[changed], parents.take(changed)
-            rows = Rows(values, rows.levels).take(changed)
+        rows, is_reverted, changed = _repair_and_revert(rules, rows, parents, is_reverted={})
+        final, pending = dict(rows.values), changed
+        while len(changed):
+            given, parents = rows.take(changed), parents.take(changed)
             is_reverted = {variable: mask[changed] for variable, mask in is_reverted.items()}
+            rows, is_reverted, changed = _repair_and_revert(rules, given, parents, is_reverted)
+            for variable, values in rows.values.items():
+                if values is not given.values[variable]:
+                    final[variable] = _with_cells(final[variable], pending, values)
+            pending = pending[changed]
     return final
 
 
+def _repair_and_revert(
+    rules: Sequence[Rule], rows: Rows, parents: Rows, is_reverted: Mapping[Variable, BoolArray]
+) -> tuple[Rows, dict[Variable, BoolArray], IntArray]:
+    """Return the rows after one round, the cells that have gone back, and the rows to try again."""
+    rows, is_reverted = _repair(rules, rows, parents, is_reverted), dict(is_reverted)
+    for rule in rules:
+        if (is_broken := ~rule.holds(rows, parents)).any():
+            for variable in rule.variables:
+                is_reverted[variable] = is_broken | is_reverted.get(variable, False)
+
+    values = dict(rows.values)
+    changes = [np.zeros(0, np.intp)]
+    for variable, mask in is_reverted.items():
+        reverted = np.flatnonzero(mask)
+        repaired, restored = values[variable][reverted], parents.values[variable][reverted]
+        changes.append(reverted[(restored != repaired) & ~np.isnan(repaired)])
+        values[variable] = _with_cells(values[variable], reverted, restored)
+
+    changed = np.flatnonzero(np.bincount(np.concatenate(changes)))
+    return Rows(values, rows.levels), is_reverted, changed
+
+
+def _with_cells(values: FloatArray, rows: IntArray, cells: FloatArray) -> FloatArray:
+    changed = values.copy()
+    changed[rows] = cells
+    return changed
+
+
 def _repair(
-    rules: Sequence[Rule], rows: Rows, parents: Rows, is_reverted: dict[Variable, BoolArray]
+    rules: Sequence[Rule], rows: Rows, parents: Rows, is_reverted: Mapping[Variable, BoolArray]
 ) -> Rows:
     """Apply each rule's repair in turn, except to cells that have gone back to the parent's."""
     values = dict(rows.values)
     for rule in rules:
         for variable, repaired in rule.repair(Rows(values, rows.levels), parents).items():
-            values[variable] = np.where(is_reverted[variable], values[variable], repaired)
+            if variable in is_reverted:
+                repaired = np.where(is_reverted[variable], values[variable], repaired)
+            values[variable] = repaired
     return Rows(values, rows.levels)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
+from cksmote_cli.grouping import stable_order
 from cksmote_cli.rules import keys
 from cksmote_cli.rules.keys import Key
 from cksmote_cli.rules.known_values import is_discrete
 from cksmote_cli.rules.rows import Factor, Rows, Sample, Variable, same_values
-from cksmote_cli.rules.rule import Rule, is_more_than_chance
+from cksmote_cli.rules.rule import MAX_DIRTY_SHARE, Rule, is_more_than_chance
 
 # Up to this many keys can fix a number together.
 MAX_KEYS = 3
@@ -169,9 +170,11 @@ def _fixed_by_one_key(sample: Sample, found: Sequence[Rule], candidates: list[Ke
         groups = key.groups(sample.rows)
         rows = _paired_rows(groups)[: keys.SEARCH_ROWS]
         paired_values = values.take(rows, axis=1)
-        compared = _compare_pairs(paired_values, groups[rows])
-        chances = _chances_of_difference(paired_values)
-        for variable, pairs, chance in zip(variables, compared, chances, strict=True):
+        n_pairs, n_different = _count_pairs(paired_values, groups[rows])
+        hardly_differ = np.flatnonzero(n_different // 2 <= MAX_DIRTY_SHARE * n_pairs)
+        chances = _chances_of_difference(paired_values[hardly_differ])
+        for index, chance in zip(hardly_differ, chances, strict=True):
+            variable, pairs = variables[index], _Pairs(n_pairs[index], n_different[index])
             if not pairs.show_it_fixed(chance) or _is_related(key, variable, found):
                 continue
             if variable not in copied_variables(rules):
@@ -201,16 +204,27 @@ def _paired_rows(groups: IntArray) -> IntArray:
 
 
 def _compare_pairs(values: FloatArray, groups: IntArray) -> list[_Pairs]:
-    """Compare each row with the next of its group, for each of (variables, n) `values`.
-
-    A pair with a missing cell says nothing, as new rows copy whether a cell is missing anyway.
-    """
-    order = np.argsort(groups, kind="stable")
-    is_pair = groups[order[1:]] == groups[order[:-1]]
-    first, second = (values.take(rows[is_pair], axis=1) for rows in (order[:-1], order[1:]))
-    n_different = np.count_nonzero((first < second) | (first > second), axis=1)
-    n_pairs = n_different + np.count_nonzero(first == second, axis=1)
+    n_pairs, n_different = _count_pairs(values, groups)
     return list(map(_Pairs, n_pairs.tolist(), n_different.tolist()))
+
+
+def _count_pairs(values: FloatArray, groups: IntArray) -> tuple[IntArray, IntArray]:
+    """Pair each row with the next of its group. Count the pairs, and those that differ.
+
+    `values` is (variables, n). A pair with a missing cell says nothing, as new rows copy whether a
+    cell is missing anyway.
+    """
+    order = stable_order(groups)
+    is_pair = groups[order[1:]] == groups[order[:-1]]
+    ordered = values.take(order, axis=1)
+    first, second = ordered[:, :-1], ordered[:, 1:]
+    n_different = _count(((first < second) | (first > second)) & is_pair)
+    return n_different + _count((first == second) & is_pair), n_different
+
+
+def _count(flags: BoolArray) -> IntArray:
+    """Count the flags in each row. Packing them first makes that several times as fast."""
+    return np.asarray(np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1, dtype=np.intp))
 
 
 def _chances_of_difference(values: FloatArray) -> list[float]:

@@ -102,8 +102,11 @@ class Product(Formula):
 def _middle(values: FloatArray) -> float:
     """Return the middle of the range that the values cover, apart from a few dirty ones."""
     finite = values[np.isfinite(values)]
-    ends = [2 * MAX_DIRTY_SHARE, 1 - 2 * MAX_DIRTY_SHARE]
-    return float(np.quantile(finite, ends).mean()) if len(finite) else np.nan
+    if not len(finite):
+        return np.nan
+    n_dirty = round(2 * MAX_DIRTY_SHARE * (len(finite) - 1))
+    finite.partition([n_dirty, -1 - n_dirty])
+    return float(finite[n_dirty] / 2 + finite[-1 - n_dirty] / 2)
 
 
 def _scaled(name: str, factor: float) -> str:

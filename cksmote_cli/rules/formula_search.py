@@ -102,7 +102,7 @@ def _best_formula(
     values = dict(zip(members, matrix, strict=True))
     # Even with its coefficients as they are fitted, a true formula gives most rows.
     relation = _fit(form, members[-1], values)
-    if relation is None or _count_violations(relation, values) > matrix.shape[1] / 2:
+    if relation is None or not _gives_most_rows(relation, values):
         return None
     effects = _relative_effects(relation, values)
     shorter_sets = [
@@ -200,6 +200,8 @@ def _simplified(fit: Formula, values: Values) -> Iterator[Formula]:
     for coefficients in dict.fromkeys(candidates):
         formula = replace(fit, coefficients=coefficients)
         fitted = formula.fitted_constant(values)
+        if not _gives_most_rows(replace(formula, constant=fitted), values):
+            continue
         simple = [_simplest_near(fitted, tolerance) for tolerance in COEFFICIENT_TOLERANCES]
         for constant in dict.fromkeys([0.0, *simple]):
             yield replace(formula, constant=constant)
@@ -250,6 +252,9 @@ def _hides_small_differences(formula: Formula, values: Values) -> bool:
 
     If high - low is 0 or 1, then neither high = low + 0.5 nor high = low is a rule.
     """
+    if isinstance(formula, Product) and formula.coefficients == (1,):  # which is a sum of one term
+        equation = formula.target, formula.terms, formula.terms_are_rounded
+        formula = Sum(*equation, coefficients=(formula.constant,), constant=0.0)
     decimals = {variable.decimals for variable in formula.variables}
     is_inexact = any(variable.relative_error for variable in formula.variables)
     if not isinstance(formula, Sum) or len(decimals) > 1 or None in decimals or is_inexact:
@@ -288,6 +293,10 @@ def _is_obeyed(formula: Formula, values: Values) -> bool:
     if formula.terms_are_rounded and n_chance_violations < MIN_CHANCE_FAILURE * n_rows:
         return False
     return is_more_than_chance(_count_violations(formula, values), n_chance_violations, n_rows)
+
+
+def _gives_most_rows(formula: Formula, values: Values) -> bool:
+    return _count_violations(formula, values) <= len(values[formula.target]) / 2
 
 
 def _count_violations(formula: Formula, values: Values) -> int:

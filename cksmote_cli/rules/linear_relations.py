@@ -34,6 +34,8 @@ TRIMMED_SHARE = 0.03
 N_REFITS = 2
 # A term is real if its coefficient is this many standard errors from 0.
 MIN_STANDARD_ERRORS = 5
+# Fewer terms fit as closely if they leave at most this multiple of the deviation.
+AS_CLOSE_MULTIPLE = 1.2
 # Stands in for the rounding error of floats, so that exact dependence divides nothing by 0.
 NOISE = 1e-10
 RIDGE = 1e-12
@@ -57,32 +59,35 @@ class Fit:
 def robust_fit(terms: FloatArray, target: FloatArray) -> Fit:
     """Fit least squares on (terms, n) values, without the rows that fit worst."""
     columns, scales = _standardize(np.vstack([terms, target]))
-    weights = _row_weights(columns)
-    design = np.vstack([columns[:-1], np.ones(len(target))]) * weights
-    response = columns[-1] * weights
+    fit, units = _fit_standardized(columns), scales[-1] / scales[:-1]
+    return Fit(fit.coefficients * units, fit.standard_errors * units, fit.unexplained)
 
-    kept = np.arange(len(target))
+
+def _fit_standardized(columns: FloatArray) -> Fit:
+    """Fit the last of some standardized columns on the others."""
+    weights, n_rows = _row_weights(columns), columns.shape[1]
+    design = columns * weights
+    response = design[-1].copy()
+    design[-1] = weights  # the intercept
+
+    kept_design, kept_response = design, response
+    n_kept = n_rows - int(TRIMMED_SHARE * n_rows)
+    ridge = RIDGE * n_rows * np.eye(len(design))
     for refit in range(N_REFITS + 1):
-        kept_design = design.take(kept, axis=1)
-        inverse = np.linalg.inv(
-            kept_design @ kept_design.T + RIDGE * len(kept) * np.eye(len(design))
-        )
-        solution = inverse @ (kept_design @ response[kept])
+        inverse = np.linalg.inv(kept_design @ kept_design.T + ridge)
+        solution = inverse @ (kept_design @ kept_response)
         # One step of refinement wins back the digits that the normal equations lose.
-        solution += inverse @ (kept_design @ (response[kept] - solution @ kept_design))
-        residuals = np.abs(response - solution @ design)
+        solution += inverse @ (kept_design @ (kept_response - solution @ kept_design))
         if refit < N_REFITS:
-            n_kept = len(target) - int(TRIMMED_SHARE * len(target))
-            kept = np.argpartition(residuals, n_kept - 1)[:n_kept]
+            kept = np.argpartition(np.abs(response - solution @ design), n_kept - 1)[:n_kept]
+            kept_design, kept_response = design.take(kept, axis=1), response[kept]
 
-    deviation = max(np.sqrt(np.sum(residuals[kept] ** 2) / max(len(kept) - len(design), 1)), NOISE)
-    errors = deviation * np.sqrt(np.abs(inverse.diagonal()))
-    units = scales[-1] / scales[:-1]
-    coefficients = solution[:-1] * units
+    residuals = kept_response - solution @ kept_design
+    deviation = max(np.sqrt(residuals @ residuals / max(n_kept - len(design), 1)), NOISE)
     return Fit(
-        coefficients=coefficients,
-        standard_errors=errors[:-1] * units,
-        unexplained=float(deviation / max(response[kept].std(), NOISE)),
+        coefficients=solution[:-1],
+        standard_errors=deviation * np.sqrt(np.abs(inverse.diagonal()[:-1])),
+        unexplained=float(deviation / max(kept_response.std(), NOISE)),
     )
 
 
@@ -161,10 +166,10 @@ def _sets_in_block(block: FloatArray) -> Iterator[tuple[list[int], float]]:
         strongest = order[np.argsort(-np.abs(coefficients[1:]), kind="stable")].tolist()
         candidates = [column for column in strongest if column not in redundant][:MAX_TERMS]
         target = int(order[position - 1])
-        terms, left_unexplained = _needed_terms(block, candidates, target)
+        terms, left_unexplained = _needed_terms(columns, candidates, target)
         for earlier in earlier_sets:
             if set(earlier) <= set(terms):
-                terms = _without_one_of(earlier, block, terms, target, left_unexplained)
+                terms = _without_one_of(earlier, columns, terms, target, left_unexplained)
         if terms:
             earlier_sets.append([*sorted(terms), target])
             yield earlier_sets[-1], left_unexplained
@@ -182,31 +187,35 @@ def _regression(factor: FloatArray, position: int) -> FloatArray:
     return coefficients
 
 
-def _needed_terms(block: FloatArray, terms: list[int], target: int) -> tuple[list[int], float]:
-    """Return the terms that explain the target, if any do, and the share that they leave.
+def _needed_terms(columns: FloatArray, terms: list[int], target: int) -> tuple[list[int], float]:
+    """Return the standardized `columns` that explain the target, if any do, and what they leave.
 
-    The weaker half of the doubtful terms is dropped until none is doubtful.
+    The doubtful terms are dropped all at once if the fit stays as close. Terms that depend on each
+    other are all doubtful, though, so otherwise the weaker half goes, until none is doubtful.
     """
-    while terms:
-        fit = robust_fit(block[terms], block[target])
-        if not fit.unexplained <= MAX_CLEAN_UNEXPLAINED:
-            break
+    fit = _fit_standardized(columns[[*terms, target]])
+    while terms and fit.unexplained <= MAX_CLEAN_UNEXPLAINED:
         strength = np.abs(fit.coefficients) / fit.standard_errors
         n_doubtful = int((strength < MIN_STANDARD_ERRORS).sum())
         if not n_doubtful:
             return terms, fit.unexplained
-        kept = np.argsort(strength, kind="stable")[(n_doubtful + 1) // 2 :]
-        terms = [terms[index] for index in kept]
+        by_strength = [terms[index] for index in np.argsort(strength, kind="stable")]
+        as_close = AS_CLOSE_MULTIPLE * fit.unexplained
+        for n_dropped in dict.fromkeys([n_doubtful, (n_doubtful + 1) // 2]):
+            terms = by_strength[n_dropped:]
+            fit = _fit_standardized(columns[[*terms, target]])
+            if fit.unexplained <= as_close:
+                break
     return [], 1.0
 
 
 def _without_one_of(
-    dependent: list[int], block: FloatArray, terms: list[int], target: int, unexplained: float
+    dependent: list[int], columns: FloatArray, terms: list[int], target: int, unexplained: float
 ) -> list[int]:
     """Return the fewest terms that fit as well. Any of some `dependent` terms may be spare."""
     fewest = terms
     for spare in dependent[-MAX_SPARE_TRIALS:]:
-        needed, left = _needed_terms(block, [term for term in terms if term != spare], target)
+        needed, left = _needed_terms(columns, [term for term in terms if term != spare], target)
         if needed and left <= max(AS_GOOD_MULTIPLE * unexplained, EXACT):
             fewest = min(fewest, needed, key=len)
     return fewest

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
+from cksmote_cli.grouping import stable_order
 from cksmote_cli.rules import keys
 from cksmote_cli.rules.fixed_by_key import copied_variables
 from cksmote_cli.rules.keys import Key
@@ -142,7 +143,7 @@ class _Ranks:
         The overlap is the share of other groups' cells that lie in the group's range, divided by
         the share that would if the key said nothing about the variable.
         """
-        rows = np.argsort(groups, kind="stable")
+        rows = stable_order(groups)
         _, starts, n_rows = np.unique(groups[rows], return_index=True, return_counts=True)
         ranks = self._ranks.take(rows, axis=1)
 
@@ -152,7 +153,10 @@ class _Ranks:
         # Adding an offset for each group sorts all groups in one call.
         offsets = np.repeat(np.arange(len(starts), dtype=np.int32) * (self._n_rows + 1), n_rows)
         ranks += offsets
-        ranks.sort(axis=1)
+        if offsets[-1] + self._n_rows <= np.iinfo(np.uint16).max:  # these are sorted by radix
+            ranks[:] = np.sort(ranks.astype(np.uint16), axis=1, kind="stable")
+        else:
+            ranks.sort(axis=1)
         ranks -= offsets
         sizes = count_by_group(ranks < self._n_rows)
         first, last = _trimmed_ends(starts, np.maximum(sizes, 1))

@@ -43,6 +43,9 @@ class Variable:
     decimals: int | None
     relative_error: float = 0.0
 
+    def __hash__(self) -> int:
+        return self.column  # it is looked up so often that hashing every field shows
+
     @property
     def resolution(self) -> float:
         """The distance between two adjacent values at this precision."""

@@ -153,6 +153,12 @@ def test_a_small_real_difference_is_not_taken_for_rounding(rng, start, rise, uni
     assert found("order", **columns) == ["before <= after"]
 
 
+def test_two_readings_that_often_differ_in_their_last_decimal_are_not_called_equal(rng):
+    first = rng.integers(1000, 7000, N)
+    second = first + rng.choice([-1, 0, 1], N, p=[0.1, 0.8, 0.1])
+    assert found("formula", first=first / 10_000, second=second / 10_000) == []
+
+
 @pytest.mark.parametrize(
     "shorten",
     [

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from cksmote_cli.array_types import BoolArray, FloatArray
+from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.arrays import pooled_array
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.fingerprints import (
@@ -105,21 +105,24 @@ class Builder:
         cells, keys = interpolator.to_cells(steps, values)
         copies_parent = np.isnan(values)
         for member in np.flatnonzero(copies_parent.any(axis=1)).tolist():
-            is_copied, real = copies_parent[member], self.real.column(interpolator.columns[member])
-            parents = steps.parent[is_copied]
-            keys[member][is_copied] = interpolator.real_keys(member, parents)
-            cells[member] = _replaced(cells[member], is_copied, real.take(parents))
+            rows = np.flatnonzero(copies_parent[member])
+            parents, real = steps.parent[rows], self.real.column(interpolator.columns[member])
+            keys[member][rows] = interpolator.real_keys(member, parents)
+            cells[member] = _replaced(cells[member], rows, real, parents)
         return cells, keys
 
 
 def _real_fingerprints(multipliers: Keys, n_rows: int, interpolator: Interpolator) -> Keys:
-    members = np.arange(len(interpolator.columns))
-    keys = interpolator.real_keys(members[:, None], np.arange(n_rows))
+    keys = interpolator.real_keys(slice(None), np.arange(n_rows))
     return fingerprints_of(keys, multipliers[interpolator.columns])
 
 
-def _replaced(cells: Array, mask: BoolArray, replacements: Array) -> Array:
-    """Return `cells` with `replacements` where `mask` is set, for an array of any type."""
+def _replaced(cells: Array, rows: IntArray, real: Array, parents: IntArray) -> Array:
+    """Return `cells` with the `real` cells of `parents` in these `rows`, for any type."""
+    if len(rows) == len(cells):
+        return real.take(parents)
+    if len(real) > len(cells):  # joining the whole column would take longer than choosing from it
+        real, parents = real.take(parents), np.arange(len(parents))
     order = np.arange(len(cells))
-    order[mask] = len(cells) + np.arange(len(replacements))
-    return pa.concat_arrays([cells, replacements]).take(order)
+    order[rows] = len(cells) + parents
+    return pa.concat_arrays([cells, real]).take(order)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
+from cksmote_cli.grouping import stable_order
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Centres:
         """Group the rows once, for all columns, given the cluster of each."""
         sizes = np.bincount(cluster)
         stops = np.cumsum(sizes)
-        return cls(np.argsort(cluster, kind="stable"), stops - sizes, stops, use_medians)
+        return cls(stable_order(cluster), stops - sizes, stops, use_medians)
 
     def of_floats(self, values: FloatArray) -> FloatArray:
         """Return the (m, k) centres of m columns. NaN does not count; a cluster of it has NaN."""

@@ -22,26 +22,22 @@ class FloatInterpolator:
 
     For each column, `ends` has the real rows and then the cluster centres, in the units of their
     class's grid. It is NaN for special values and missing cells, so a step from or to one copies
-    the parent. `copied_cells` are the flat positions of those in `ends`, and their keys are made
-    from their `copied_values`. `grids` go by class, and a column's `spellings` by its decimals.
+    the parent. In the real rows, `copy_codes` number the different such cells from 1, and are 0
+    elsewhere. `grids` go by class, and a column's `spellings` by its decimals.
     """
 
     columns: list[int]
     data_type: pa.DataType
     ends: FloatArray
-    copied_cells: IntArray
-    copied_values: FloatArray
+    copy_codes: IntArray
     grids: dict[int, Grid]
     spellings: list[dict[int | None, Spelling]]
 
-    def real_keys(self, members: int | IntArray, rows: IntArray) -> Keys:
-        cells = members * self.ends.shape[1] + rows
-        units = self.ends.take(cells).astype(np.float64, copy=False)
-        is_copied, keys = np.isnan(units), float_keys(units)
-        # Inverted, so that the special value 5 differs from five units of the grid.
-        places = np.searchsorted(self.copied_cells, cells[is_copied])
-        keys[is_copied] = ~float_keys(self.copied_values[places])
-        return keys
+    def real_keys(self, members: int | slice, rows: IntArray) -> Keys:
+        units = self.ends[members].take(rows, axis=-1).astype(np.float64, copy=False)
+        codes = self.copy_codes[members].take(rows, axis=-1)
+        # No number of units has a key as small as a code.
+        return np.asarray(float_keys(units) * (codes == 0) + codes)
 
     def interpolate(self, steps: Steps, rounding_offsets: FloatArray) -> Values:
         grid = self.grids[steps.class_index]

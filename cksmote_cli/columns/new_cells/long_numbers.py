@@ -93,8 +93,8 @@ class ExactInterpolator:
         keys = np.array(list(map(hash, units)), np.int64)
         return cls([column], ends, is_usable, keys, decimals, cells.type, spelling)
 
-    def real_keys(self, members: int | IntArray, rows: IntArray) -> Keys:
-        return np.asarray(self.keys[None][members, rows])
+    def real_keys(self, members: int | slice, rows: IntArray) -> Keys:
+        return np.asarray(self.keys[None, rows][members])
 
     def interpolate(self, steps: Steps, rounding_offsets: FloatArray) -> Values:
         """Return the floats that are nearest to the new values, which are rounded to nearest."""

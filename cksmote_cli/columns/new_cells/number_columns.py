@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.arrays import is_text
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.centres import Centres
@@ -26,6 +27,7 @@ from cksmote_cli.columns.numbers.precision import (
     probe_rows,
 )
 from cksmote_cli.columns.numbers.spelling import Spelling
+from cksmote_cli.columns.values import factorize
 
 # A value that misses a grid by at most this share of itself is on it, but for a float's noise.
 _NOISE = 1e-14
@@ -126,15 +128,14 @@ class NumberColumns:
                 [self._decimals[class_index][member] for member in members],
                 self._float_type,
             )
-        copied_members, copied_rows = np.divmod(np.flatnonzero(np.isnan(ends)), ends.shape[1])
+        copy_codes = _numbered(self.values[members], np.isnan(ends))
         if self.centres is not None:
             ends = np.hstack([ends, self.centres.of_floats(ends)])
         return FloatInterpolator(
             columns=[self.columns[member] for member in members],
             data_type=self.cells[0].type,
             ends=_compact(ends),
-            copied_cells=copied_members * ends.shape[1] + copied_rows,
-            copied_values=self.values[np.take(members, copied_members), copied_rows],
+            copy_codes=copy_codes,
             grids=grids,
             spellings=list(map(self._spellings, members)),
         )
@@ -155,6 +156,15 @@ class NumberColumns:
             is_on_grid &= fits_decimals(values, decimals, values.dtype)
             values = np.where(is_on_grid, values, np.nan)
         return Spelling.learn(cells, values, self.decimal_mark)
+
+
+def _numbered(values: FloatArray, is_wanted: BoolArray) -> IntArray:
+    """Number the different wanted `values` from 1, and give 0 to the others."""
+    wanted = values[is_wanted]
+    codes, distinct = factorize(pa.array(np.where(np.isnan(wanted), np.nan, wanted + 0.0)))
+    numbered = np.zeros(values.shape, np.min_scalar_type(len(distinct)))
+    numbered[is_wanted] = codes + 1
+    return numbered
 
 
 def _compact(ends: FloatArray) -> FloatArray:

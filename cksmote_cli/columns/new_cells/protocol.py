@@ -55,8 +55,8 @@ class Interpolator(Protocol):
     def columns(self) -> list[int]:
         """The positions of its columns in the table."""
 
-    def real_keys(self, members: int | IntArray, rows: IntArray) -> Keys:
-        """Return the keys of some real cells. `members` count from 0 to m, and are broadcast."""
+    def real_keys(self, members: int | slice, rows: IntArray) -> Keys:
+        """Return the keys of the real cells in these rows, for one or several of the m columns."""
 
     def interpolate(self, steps: Steps, rounding_offsets: FloatArray) -> Values:
         """Return the new rows' values, rounded to the precision of their class.
