@@ -102,7 +102,7 @@ def _best_formula(
     values = dict(zip(members, matrix, strict=True))
     # Even with its coefficients as they are fitted, a true formula gives most rows.
     relation = _fit(form, members[-1], values)
-    if relation is None or not _gives_most_rows(relation, values):
+    if relation is None or _is_a_mere_multiple(relation) or not _gives_most_rows(relation, values):
         return None
     effects = _relative_effects(relation, values)
     shorter_sets = [
@@ -127,6 +127,16 @@ def _best_formula(
         if _is_obeyed(rounded, values):
             return _with_rare_terms(rounded, sample)
     return None
+
+
+def _is_a_mere_multiple(relation: Formula) -> bool:
+    """Whether a product says that one column is a multiple of another, which is a sum's to say.
+
+    A power such as 1.00001 would only pass off real differences as rounding.
+    """
+    exponent, *others = relation.coefficients
+    is_linear = not others and abs(exponent - 1) <= max(COEFFICIENT_TOLERANCES)
+    return isinstance(relation, Product) and is_linear
 
 
 def _relative_effects(relation: Formula, values: Values) -> dict[Variable, float]:
@@ -252,9 +262,6 @@ def _hides_small_differences(formula: Formula, values: Values) -> bool:
 
     If high - low is 0 or 1, then neither high = low + 0.5 nor high = low is a rule.
     """
-    if isinstance(formula, Product) and formula.coefficients == (1,):  # which is a sum of one term
-        equation = formula.target, formula.terms, formula.terms_are_rounded
-        formula = Sum(*equation, coefficients=(formula.constant,), constant=0.0)
     decimals = {variable.decimals for variable in formula.variables}
     is_inexact = any(variable.relative_error for variable in formula.variables)
     if not isinstance(formula, Sum) or len(decimals) > 1 or None in decimals or is_inexact:
