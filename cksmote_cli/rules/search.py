@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from cksmote_cli.rules.calendar import find_days_in_months
+from cksmote_cli.rules.clock import find_clock_times
 from cksmote_cli.rules.fixed_by_key import (
     find_fixed_by_factor,
     find_fixed_by_number,
@@ -33,6 +34,7 @@ FINDERS: tuple[Finder, ...] = (
     find_ranges_by_key,
     find_orders,
     find_days_in_months,
+    find_clock_times,
 )
 
 
