@@ -26,6 +26,7 @@ from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.pipeline.assign import assign_rows
 from cksmote_cli.pipeline.dataset import Dataset
+from cksmote_cli.pipeline.gaps import with_gaps_that_move
 from cksmote_cli.pipeline.label import NoObviousLabel, choose_label
 from cksmote_cli.pipeline.named_columns import dropped_columns
 from cksmote_cli.pipeline.new_rows import NewRows
@@ -140,7 +141,7 @@ def plan_new_rows(prepared: PreparedTable, options: MethodOptions) -> SamplingPl
         seed=seed,
         mapper=mapper,
     )
-    return SamplingPlan(
+    plan = SamplingPlan(
         prepared=prepared,
         options=options,
         assignment=assignment,
@@ -148,6 +149,7 @@ def plan_new_rows(prepared: PreparedTable, options: MethodOptions) -> SamplingPl
         class_plans=class_plans,
         warnings=(*warnings, *prepared.warnings),
     )
+    return with_gaps_that_move(plan)
 
 
 def make_new_rows(plan: SamplingPlan) -> tuple[pa.RecordBatch, IntArray]:

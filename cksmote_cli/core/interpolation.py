@@ -15,12 +15,12 @@ FULL_GAP_ROWS = 30
 # with gaps up to 1 leaves a third of a cluster's variance, and with gaps up to 0.2 it leaves 81%.
 LOWEST_GAP_LIMIT = 0.2
 # Past halfway to a neighbour, a new row is near a real row again. Near a centre it is not.
-CENTRE_GAP_LIMIT = 0.5
+HALFWAY = 0.5
 
 
 def shortened_gap_limit(n_class_rows: int, *, toward_centres: bool) -> float:
     """Return the limit of the gaps for a class of this size."""
-    highest = CENTRE_GAP_LIMIT if toward_centres else 1.0
+    highest = HALFWAY if toward_centres else 1.0
     return min(max(FULL_GAP_ROWS / n_class_rows, LOWEST_GAP_LIMIT), highest)
 
 

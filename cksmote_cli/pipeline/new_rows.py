@@ -1,6 +1,6 @@
 """The new rows of a plan, in blocks that can be built anywhere and in any order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -89,6 +89,16 @@ class NewRows:
             positions=rows.positions,
             blocks=blocks,
         )
+
+    @classmethod
+    def for_samples(cls, plan: SamplingPlan) -> "NewRows":
+        """Prepare only for `build_some`, which spares listing the blocks of a huge plan."""
+        shortened = replace(plan, n_new_rows=np.minimum(plan.n_new_rows, _MIN_BLOCK_ROWS))
+        return cls.of(shortened, plan.assignment.rows.cells)
+
+    def build_some(self, class_index: int, rows: IntArray) -> tuple[pa.RecordBatch, int]:
+        """Return some rising `rows` of a class's new ones, and how many repeat a real row."""
+        return self.build(Block(class_index, start=0, stop=int(rows[-1]) + 1, offset=0), rows)
 
     def build(self, block: Block, only: IntArray | None = None) -> tuple[pa.RecordBatch, int]:
         """Return the block's rows, or `only` some of them, and how many repeat a real row."""
