@@ -17,6 +17,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 import pandas as pd
+from imblearn.over_sampling import SMOTE, SMOTENC
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.parallel import Parallel, delayed
@@ -39,6 +40,28 @@ def duplicates(X: pd.DataFrame, y: np.ndarray, seed: int) -> Any:
     copies = np.random.default_rng(seed).choice(np.flatnonzero(y), len(y) - 2 * y.sum())
     rows = np.concatenate([np.arange(len(y)), copies])
     return X.iloc[rows], y[rows]
+
+
+def smote(X: pd.DataFrame, y: np.ndarray, seed: int) -> Any:
+    """imbalanced-learn's SMOTE, or SMOTENC beside categories, on standardised numbers.
+
+    They refuse missing cells, so new rows are made from rows whose gaps hold the median.
+    """
+    numbers, categories = X.select_dtypes("number"), X.select_dtypes(exclude="number")
+    mean, deviation = numbers.mean(), numbers.std().replace(0, 1)
+    scaled = (numbers.fillna(numbers.median()) - mean) / deviation
+    coded = scaled.assign(**{name: cells.cat.codes for name, cells in categories.items()})
+    sampler = SMOTE(random_state=seed)
+    if len(categories.columns):
+        sampler = SMOTENC(list(categories.columns), random_state=seed)
+    rows, classes = sampler.fit_resample(coded, y)
+    new = rows.iloc[len(X) :]
+    decoded = {
+        name: pd.Categorical.from_codes(new[name], dtype=cells.dtype)
+        for name, cells in categories.items()
+    }
+    new = (new[numbers.columns] * deviation + mean).assign(**decoded)
+    return pd.concat([X, new[X.columns]], ignore_index=True), classes
 
 
 def ours(method: Any, **options: Any) -> Sampler:
@@ -72,6 +95,7 @@ def told_apart(new: pd.DataFrame, real: pd.DataFrame, seed: int) -> float:
 
 def share_repeated(new: pd.DataFrame, real: pd.DataFrame) -> float:
     """Return the share of `new` rows that equal a `real` row in every column."""
+    real = real.astype(new.dtypes)  # 1 and 1.0 have different hashes
     new_hashes = pd.util.hash_pandas_object(new, index=False)
     return float(new_hashes.isin(pd.util.hash_pandas_object(real, index=False)).mean())
 
@@ -114,6 +138,7 @@ def main() -> None:
     samplers = {
         "unbalanced": unbalanced,
         "duplicates": duplicates,
+        "SMOTE": smote,
         "kmeans-smote": ours(KMeansSMOTE),
         "ck-smote": ours(CKSMOTE),
     }

@@ -1,4 +1,4 @@
-"""Compare the methods' default settings with imbalanced-learn's SMOTE.
+"""Compare the methods' default settings with duplicates and imbalanced-learn's SMOTE.
 
     python -m benchmarks.quality FOLDER [--repeats 3] [--tune]
 
@@ -19,7 +19,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from imblearn.over_sampling import SMOTE
+from imblearn.over_sampling import SMOTE, RandomOverSampler
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -39,6 +39,10 @@ Sampler = Callable[[pd.DataFrame, np.ndarray, Any, int], tuple[np.ndarray, np.nd
 
 def untouched(X: pd.DataFrame, y: np.ndarray, encoder: Any, seed: int) -> Any:
     return encoder.transform(X), y
+
+
+def duplicates(X: pd.DataFrame, y: np.ndarray, encoder: Any, seed: int) -> Any:
+    return RandomOverSampler(random_state=seed).fit_resample(encoder.transform(X), y)
 
 
 def smote(X: pd.DataFrame, y: np.ndarray, encoder: Any, seed: int) -> Any:
@@ -121,6 +125,7 @@ def main() -> None:
     given = parser.parse_args()
     samplers = {
         "none": untouched,
+        "duplicates": duplicates,
         "SMOTE": smote,
         "kmeans-smote": ours(KMeansSMOTE),
         "ck-smote": ours(CKSMOTE),
