@@ -16,8 +16,6 @@ from cksmote_cli.tables.table import check_width
 _DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", " ": "space"}
 # A part with fewer rows says too little about its delimiter to contradict the others.
 _MIN_ROWS_TO_DISAGREE = 3
-# A later part with no backslash in this many bytes is judged on a few lines.
-_ESCAPE_SEARCH_BYTES = 1 << 16
 
 
 def common_dialect(
@@ -52,9 +50,7 @@ def _sniff(
     encoding: str, options: ReadOptions, first: InputFile, file: InputFile
 ) -> Dialect | None:
     """Return the file's own dialect, or None if it is blank."""
-    # Escaped quotes are the one part of a dialect that the first few lines may not show.
-    is_brief = file != first and b"\\" not in file.read(0, _ESCAPE_SEARCH_BYTES)
-    head = read_head(file, encoding, options.skip_lines or 0, is_brief=is_brief)
+    head = read_head(file, encoding, options.skip_lines or 0, is_brief=file != first)
     if head.is_blank:
         return None
     width = sniffing.excessive_width(head.lines, options.delimiter)

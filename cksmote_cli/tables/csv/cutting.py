@@ -1,6 +1,6 @@
 """Cut the data of a CSV file into ranges of whole records, each small enough to parse at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -20,10 +20,17 @@ _PROBE_STEP = 4096
 _PROBE_UNITS = 128
 
 
-def cut_offsets(file: InputFile, dialect: Dialect, start: int, piece_bytes: int) -> list[int]:
+def cut_offsets(
+    file: InputFile,
+    dialect: Dialect,
+    start: int,
+    piece_bytes: int,
+    check: Callable[[bytes], None] | None = None,
+) -> list[int]:
     """Return rising offsets from `start` to the file's end, about `piece_bytes` apart.
 
-    Each is the start of a record. A record over the size limit is refused.
+    Each is the start of a record. A record over the size limit is refused. `check` is shown all
+    the bytes, in stretches that begin at the start of a record.
     """
     cuts = [start]
     boundary, pending = start, b""  # the last known start of a record, and the bytes after it
@@ -33,6 +40,8 @@ def cut_offsets(file: InputFile, dialect: Dialect, start: int, piece_bytes: int)
             if is_piece_full and boundary > cuts[-1]:
                 cuts.append(boundary)
             pending += buffer
+            if check:
+                check(pending)
             if len(pending) > MAX_RECORD_BYTES:
                 _check_record_sizes(pending, file, dialect, boundary)
             n_whole = records.whole_record_bytes(pending, dialect)

@@ -10,6 +10,7 @@ from cksmote_cli.options.files import ReadOptions
 from cksmote_cli.tables.csv import totals
 from cksmote_cli.tables.csv.cutting import cut_offsets
 from cksmote_cli.tables.csv.dialect import BLANKS
+from cksmote_cli.tables.csv.escapes import EscapeWatch
 from cksmote_cli.tables.csv.header import Preamble, find_preamble, split_rows
 from cksmote_cli.tables.csv.lines import Head, count_lines, end_of_filled_lines, read_head
 from cksmote_cli.tables.csv.piece import BLANK_ROWS, CsvPiece
@@ -50,7 +51,8 @@ def examine_part(first: FirstPart, options: ReadOptions, file: InputFile) -> Par
     if any(dialect.quote in line for line in head.lines[: preamble.data_line]):
         above_data.check_quotes([row.cells for row in preamble.data])
 
-    *cuts, end = cut_offsets(file, dialect, start, piece_bytes(len(template.schema)))
+    size = piece_bytes(len(template.schema))
+    *cuts, end = cut_offsets(file, dialect, start, size, EscapeWatch(dialect).check)
     stop = end_of_filled_lines(file, dialect, range(start, end), BLANKS)
     bounds = [*(cut for cut in cuts if cut < stop), stop]
     pieces = [replace(template, start=first, stop=last) for first, last in pairwise(bounds)]

@@ -16,6 +16,7 @@ from cksmote_cli.tables.csv import sniffing, totals
 from cksmote_cli.tables.csv.common_dialect import common_dialect, delimiter_name, quote_name
 from cksmote_cli.tables.csv.dialect import Dialect
 from cksmote_cli.tables.csv.encoding import choose_encoding
+from cksmote_cli.tables.csv.escapes import LateEscapesError
 from cksmote_cli.tables.csv.header import UNITS, Preamble, find_preamble, split_rows, table_width
 from cksmote_cli.tables.csv.lines import Head, read_head
 from cksmote_cli.tables.csv.parts import FirstPart, Part, examine_part, split_at_last_row
@@ -49,7 +50,23 @@ def open_csv(name: str, files: list[InputFile], options: ReadOptions, mapper: Ma
     """Return the table that the files hold together."""
     encoding = choose_encoding(files, options.encoding, mapper)
     first, dialect = common_dialect(files, encoding, options, mapper)
-    head = read_head(first, encoding, options.skip_lines or 0)
+    open_in = partial(_open_in_dialect, name, files, first, options, mapper)
+    try:
+        return open_in(dialect)
+    except LateEscapesError:
+        return open_in(replace(dialect, backslash_escapes=True))
+
+
+def _open_in_dialect(
+    name: str,
+    files: list[InputFile],
+    first: InputFile,
+    options: ReadOptions,
+    mapper: Mapper,
+    dialect: Dialect,
+) -> CsvTable:
+    """Return the table in `files`, of which `first` is the first that is not blank."""
+    head = read_head(first, dialect.encoding, options.skip_lines or 0)
     rows = split_rows(head.lines, dialect)
     if not rows:
         raise DataError(f"{first.name} holds nothing but separators.")

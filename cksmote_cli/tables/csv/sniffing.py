@@ -12,6 +12,7 @@ import numpy as np
 from cksmote_cli.columns.numbers.grammar import is_missing, is_number
 from cksmote_cli.errors import UsageError
 from cksmote_cli.tables.csv.dialect import BLANKS, Dialect
+from cksmote_cli.tables.csv.escapes import has_escaped_quotes, n_with_text_after_quote
 from cksmote_cli.tables.table import MAX_COLUMNS
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\t;,]*\r?\n?$', re.IGNORECASE)
@@ -98,7 +99,7 @@ def _candidates(text: str, encoding: str, given: str | None) -> Iterator[Dialect
     delimiters = [mark for mark in _DELIMITERS + " " if mark in text] or [","]
     for delimiter in delimiters if given is None else [_given_delimiter(given)]:
         for dialect in _spacings(text, Dialect(encoding, delimiter)):
-            if _has_escaped_quotes(text, dialect):
+            if has_escaped_quotes(text, dialect):
                 yield replace(dialect, backslash_escapes=True)
             yield dialect
             if "'" in text and delimiter != "'":
@@ -120,25 +121,6 @@ def _spacings(text: str, plain: Dialect) -> list[Dialect]:
     else:
         return [plain]
     return [spaced, plain] if is_likely else [plain, spaced]
-
-
-def _has_escaped_quotes(text: str, dialect: Dialect) -> bool:
-    """Return whether reading backslashes as escapes leaves fewer quoted cells malformed."""
-    if '\\"' not in text:
-        return False
-    escaping = replace(dialect, backslash_escapes=True)
-    n_malformed = _n_with_text_after_quote(text, escaping)
-    if n_malformed:
-        return n_malformed < _n_with_text_after_quote(text, dialect)
-    # In "a \"b\"" and "5\"", the first quote could not end a cell that is written the usual way.
-    border = re.escape(dialect.delimiter) + r"\r\n"
-    inside = (match[1] + '"' for match in escaping.quoted_cells().finditer(text))
-    sure_escape = re.compile(rf'\\"(?:[^"{border}]|"$)')
-    return any(map(sure_escape.search, inside)) or _n_with_text_after_quote(text, dialect) > 0
-
-
-def _n_with_text_after_quote(text: str, dialect: Dialect) -> int:
-    return sum(bool(match[2].strip(BLANKS)) for match in dialect.quoted_cells().finditer(text))
 
 
 def _score(lines: list[str], dialect: Dialect, has_other_delimiter: bool) -> _Score:
@@ -170,7 +152,7 @@ def with_quoting_habits(dialect: Dialect, text: str, width: int) -> Dialect:
     return replace(
         dialect,
         always_quoted=_quoted_columns(text, dialect, width),
-        bare_quotes=_n_with_text_after_quote(text, dialect) > 0,
+        bare_quotes=n_with_text_after_quote(text, dialect) > 0,
     )
 
 

@@ -130,3 +130,25 @@ def test_swallowed_rows_of_text_and_a_class_not_seen_before_are_reported(cksmote
     rare = "".join(f"so bad {'!' * n},yes\n" for n in range(30))
     write(f'text,label\n{common}"Awful,yes\n{rare}said he",yes\n')
     assert "line 42: a quote opens here" in cksmote.fails("inspect", "in.csv")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("spelled", "cell"),
+    [
+        ('"say \\"hi\\" ok"', 'say "hi" ok'),
+        ('"say \\"hi\\", ok"', 'say "hi", ok'),
+        ('"5\\""', '5"'),
+        ('"C:\\dir\\"', "C:\\dir\\"),
+    ],
+)
+def test_the_first_backslash_may_lie_far_down(cksmote, spelled, cell, encoding):
+    text = f"{with_notes(['plain ' * 120])}{spelled},1.5,no\n"
+    cksmote.ok("ck-smote", write(text.encode(encoding)), "-o", "out.parquet")
+    assert load("out.parquet").note[120] == cell
+
+
+def test_the_first_escape_may_lie_far_down_a_later_part(cksmote):
+    folder = folder_of(HEADER + body(), f'{HEADER}{body(300)}"say \\"hi\\"",1.5,no\n')
+    cksmote.ok("ck-smote", folder, "-o", "out.parquet")
+    assert load("out.parquet").account[360] == 'say "hi"'
