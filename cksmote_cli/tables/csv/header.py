@@ -19,6 +19,8 @@ SEP_LINES = "sep= lines"
 
 # How many rows of the table's width may lie above the header.
 _MAX_TITLE_ROWS = 50
+# It takes this many rows to show what a table's rows are like.
+_MIN_TABLE_ROWS = 2
 # How many of the first part's rows help to judge a later part.
 _MAX_BORROWED_ROWS = 100
 # A first name such as `#` or `#id`, where a comment would have a space.
@@ -45,6 +47,7 @@ class Preamble:
         data_line: The line at which the data starts.
         skipped: The rows above the data other than the header, each with the reason.
         data: The first data rows.
+        is_header_doubtful: Whether the header could be a row of data, and no option settles it.
     """
 
     header: Row | None
@@ -52,6 +55,7 @@ class Preamble:
     data_line: int
     skipped: list[tuple[Row, str]]
     data: list[Row]
+    is_header_doubtful: bool = False
 
 
 def split_rows(lines: list[str], dialect: Dialect) -> list[Row]:
@@ -68,9 +72,10 @@ def split_rows(lines: list[str], dialect: Dialect) -> list[Row]:
 def table_width(rows: list[Row]) -> int:
     """Return the usual number of cells in a row. Comments and one-cell titles have no say."""
     uncommented = [row for row in rows if not row.cells[0].startswith("#")]
-    voters = uncommented if len(uncommented) > 1 else rows
+    voters = uncommented if len(uncommented) >= _MIN_TABLE_ROWS else rows
     counts = Counter(len(row.cells) for row in voters)
-    if counts[1] <= _MAX_TITLE_ROWS and counts.total() - counts[1] > 1:
+    n_lone_cells = counts[1]
+    if n_lone_cells <= _MAX_TITLE_ROWS and counts.total() - n_lone_cells >= _MIN_TABLE_ROWS:
         del counts[1]
     return max(counts, key=lambda width: (counts[width], width))
 
@@ -115,6 +120,9 @@ def find_preamble(
         data_line=data_line,
         skipped=skipped,
         data=rows[data_index:],
+        is_header_doubtful=options.header is None
+        and not skipped
+        and classifier.could_be_data(_trimmed(rows[header_index])),
     )
 
 
@@ -146,9 +154,8 @@ class _HeaderFinder:
             if wants_header is not None:
                 return (0, 1) if wants_header else (None, 0)
             first = self._rows[0]
-            is_header = self._classifier.may_be_header(
-                first
-            ) and not self._classifier.is_surely_data(first)
+            is_data = self._classifier.is_surely_data(first)
+            is_header = self._classifier.may_be_header(first) and not is_data
             return (0, self._data_below(0)) if is_header or first == known_header else (None, 0)
         if wants_header is False:
             return None, self._below_titles(keep_full_rows=True)
@@ -251,7 +258,7 @@ def _fitted_names(names: list[str], width: int, rows: Sequence[Row]) -> list[str
         return names[:-1]
     if len(names) == width + 1 and names[0] == "#":  # as NumPy writes it
         return names[1:]
-    if len(names) == width - 1 and len(full) > 1:
+    if len(names) == width - 1 and len(full) >= _MIN_TABLE_ROWS:
         if not any(cells[-1].strip() for cells in full):
             return [*names, ""]
         firsts = {cells[0].strip() for cells in full}

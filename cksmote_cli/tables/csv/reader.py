@@ -95,9 +95,22 @@ def _open_in_dialect(
         filler_columns=filler_columns(preamble, pieces, mapper),
         description=_describe(dialect, preamble, head),
         notes=tuple(notes),
+        warnings=_header_warnings(first, preamble, head),
         dialect=dialect,
         preamble_bytes=first.read(0, head.offsets[preamble.data_line]),
         row_ends=list(_row_ends(head, dialect, preamble)),
+    )
+
+
+def _header_warnings(file: InputFile, preamble: Preamble, head: Head) -> tuple[str, ...]:
+    """Return a warning if the row that was taken for the header could be data."""
+    header = preamble.header
+    if header is None or not preamble.is_header_doubtful:
+        return ()
+    return (
+        f"Line {head.numbers[header.first_line] + 1} of {file.name}, "
+        f"{quoted(', '.join(header.cells))}, is read as the header, but could be data. "
+        "Give --header or --no-header.",
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from cksmote_cli.columns.labels.guess import named_like_label
 from cksmote_cli.columns.numbers.grammar import is_missing, is_number, parse_number
 from cksmote_cli.tables.csv.row_clues import TableSample
 
@@ -14,6 +15,16 @@ _NEARLY_ALL = 0.8
 _NAME_NUMBERS_FACTOR = 4
 # Data of this many numbers hardly ever rises or falls all the way by chance.
 _MIN_MONOTONIC_RUN = 8
+# Two numbers always rise or fall, so it takes this many to suggest names.
+_MIN_NAME_NUMBERS = 3
+# One word among a row's numbers may be a dirty cell. This many are names or units.
+_MIN_TELLING_WORDS = 2
+# A title or a row of group names fills less than this share of the table's width.
+_SPARSE_SHARE = 0.5
+# A row of the wrong width is damaged data if more than this share of its cells are numbers.
+_RAGGED_NUMBER_SHARE = 0.5
+# `Exported:,2024-01-31`
+_KEY_AND_VALUE_CELLS = 2
 _BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 _UNIT = re.compile(r"%|[$€£]|[kmµ]?g|[kcm]?m|m?s|min|usd|eur|gbp|years?|days?|°[cf]", re.IGNORECASE)
 _NO_UNIT = "-"
@@ -58,8 +69,8 @@ class RowClassifier:
         """Return whether the row fills under half of the table, as a title or a group row does."""
         n_filled = sum(map(bool, row))
         if len(row) == self._width:
-            return 2 * n_filled < self._width
-        return 2 * n_filled <= self._width
+            return n_filled < _SPARSE_SHARE * self._width
+        return n_filled <= _SPARSE_SHARE * self._width
 
     def is_key_and_value(self, row: Cells) -> bool:
         """Return whether the row is like `Exported:,2024-01-31`, and not like `Name:,Age:`."""
@@ -79,7 +90,7 @@ class RowClassifier:
         if self.is_comment(row):
             return bool(clues.words) or row[0].startswith("# ")
         if any(row[1:]):
-            is_lone_pair = sum(map(bool, row)) == 2 and self._width > 2
+            is_lone_pair = sum(map(bool, row)) == _KEY_AND_VALUE_CELLS < self._width
             return is_lone_pair and self.is_key_and_value(row)
         is_only_phrase = " " in row[0] and not self._sample.columns[0].has_phrases
         return bool(clues.words) or is_only_phrase
@@ -111,6 +122,18 @@ class RowClassifier:
         # Only a first column, the index, goes without a name.
         named = [row[index] for index in self._number_columns if index]
         return not named or not all(map(is_missing, named)) or bool(self._sample.clues(row).words)
+
+    def could_be_data(self, header: Cells) -> bool:
+        """Return whether a row that was taken for the header might as well be an odd first row.
+
+        `Ann,gold,maybe` above other text differs in nothing from `name,plan,answer`.
+        """
+        if len(header) != self._width or not header[0] or self.names_label(header):
+            return False
+        if named_like_label(header) or self._has_numbers_as_names(header):
+            return False
+        words = {header[index].casefold() for index in self._number_columns}
+        return len(words) < (_MIN_TELLING_WORDS if self._label_is_position else 1)
 
     def is_full_header(self, row: Cells) -> bool:
         """Return whether the row names nearly every column, and looks like no title."""
@@ -144,7 +167,7 @@ class RowClassifier:
             return False  # one word in every number, such as "pending", stands for missing values
         # The first column is often an id, which has no unit.
         n_wanted = sum(index > 0 or bool(row[index]) for index in self._number_columns)
-        return clues.words >= max(2, _NEARLY_ALL * n_wanted)
+        return clues.words >= max(_MIN_TELLING_WORDS, _NEARLY_ALL * n_wanted)
 
     def count_names(self, row: Cells) -> int:
         """Return how many distinct cells could be a column's name."""
@@ -167,10 +190,10 @@ class RowClassifier:
 
     def _is_ragged_data(self, row: Cells) -> bool:
         """Return whether a row of another width is damaged data, to be reported and not skipped."""
-        if len(row) < 2 or self.is_comment(row) or self.is_key_and_value(row):
+        if len(row) == 1 or self.is_comment(row) or self.is_key_and_value(row):
             return False
         n_numbers = sum(map(is_number, row))
-        if 2 * n_numbers > len(row):
+        if n_numbers > _RAGGED_NUMBER_SHARE * len(row):
             return not self._numbers_columns_in_order(row)
         first, last = self._sample.columns[0], self._sample.columns[-1]
         ends_in_category = not last.is_numeric and last.counts[row[-1].casefold()] > 1
@@ -184,7 +207,8 @@ class RowClassifier:
         clues = self._sample.clues(row)
         if clues.numbers:
             return clues.for_data >= clues.words and not self._has_numbers_as_names(row)
-        if self._label_is_position and (clues.familiar or not row[-1]) and clues.words < 2:
+        has_few_words = clues.words < _MIN_TELLING_WORDS
+        if self._label_is_position and (clues.familiar or not row[-1]) and has_few_words:
             return clues.words + clues.unfamiliar <= clues.familiar + 1
         n_unnamed = row[1:].count("") if clues.familiar else 0
         return clues.familiar + n_unnamed > clues.words + clues.unfamiliar
@@ -207,7 +231,7 @@ class RowClassifier:
         are_far = (self._sample.columns[index].is_far_from(cell) for cell, index in cells)
         has_text = bool(clues.words or clues.unfamiliar)
         steps = {second - first for first, second in pairwise(numbers)}
-        if steps in ({1}, {-1}) and (len(numbers) > 2 or numbers[0] == 0):
+        if steps in ({1}, {-1}) and (len(numbers) >= _MIN_NAME_NUMBERS or numbers[0] == 0):
             return bool(clues.words) or len(numbers) >= _MIN_MONOTONIC_RUN or any(are_far)
         is_monotonic = all(step > 0 for step in steps) or all(step < 0 for step in steps)
         if not is_monotonic:
@@ -215,7 +239,7 @@ class RowClassifier:
         if len(numbers) >= _MIN_MONOTONIC_RUN:
             return has_text
         are_close = 0 < max(numbers) <= _NAME_NUMBERS_FACTOR * min(numbers)
-        are_enough = len(numbers) > 2 or bool(clues.words)
+        are_enough = len(numbers) >= _MIN_NAME_NUMBERS or bool(clues.words)
         return has_text and are_close and are_enough and all(are_far)
 
 

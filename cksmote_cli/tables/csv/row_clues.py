@@ -16,6 +16,11 @@ _NUMBER_SHARE = 0.6
 _ROWS_PER_CATEGORY = 4
 # A column has a pattern, such as A17 or a date, if this share of its cells follow it.
 _PATTERN_SHARE = 0.8
+# One value shows neither a pattern nor a range.
+_MIN_VALUES_TO_COMPARE = 2
+# A word that this many other rows have among a column's numbers, such as "unknown", is a value.
+# One other row is too few, as it may be a row of group names.
+_MIN_ROWS_WITH_WORD = 2
 # A row that makes up this share of at least this many rows is data, not a repeated header.
 _COMMON_ROW_SHARE = 0.25
 _MIN_ROWS_FOR_COMMON = 20
@@ -31,7 +36,7 @@ class Clues:
 
     Attributes:
         numbers: Numbers in number columns.
-        words: Other text in number columns.
+        words: Text in number columns, unless it is familiar.
         familiar: Text that other rows have in that column, or that follows its pattern.
         unfamiliar: Text that no other row has, in a column of few values.
     """
@@ -78,7 +83,7 @@ class ColumnSample:
 
     def has_pattern_of(self, cell: str) -> bool:
         """Return whether `cell` mixes digits and text as nearly all of the column does."""
-        if len(self._judged) < 2 or not _DIGITS.search(cell):
+        if len(self._judged) < _MIN_VALUES_TO_COMPARE or not _DIGITS.search(cell):
             return False
         return self._patterns[_pattern(cell)] >= _PATTERN_SHARE * len(self._judged)
 
@@ -86,7 +91,7 @@ class ColumnSample:
         """Return whether the number `cell` is well outside the column, or alone in being whole."""
         parsed = (_value(other) for other in self._judged)
         values, value = [other for other in parsed if other is not None], _value(cell)
-        if value is None or len(set(values)) < 2:
+        if value is None or len(set(values)) < _MIN_VALUES_TO_COMPARE:
             return False
         if cell.isdigit() and not any(other.lstrip("-").isdigit() for other in self._judged):
             return True
@@ -118,8 +123,11 @@ class TableSample:
         for cell, column in zip(row, self.columns, strict=True):
             if is_missing(cell):
                 continue
-            if column.is_numeric:
-                counts["numbers" if is_number(cell.strip(_AROUND_NUMBERS)) else "words"] += 1
+            if column.is_numeric and is_number(cell.strip(_AROUND_NUMBERS)):
+                counts["numbers"] += 1
+            elif column.is_numeric:
+                is_usual = column.counts[cell.casefold()] - n_own >= _MIN_ROWS_WITH_WORD
+                counts["familiar" if is_usual else "words"] += 1
             elif column.counts[cell.casefold()] > n_own or column.has_pattern_of(cell):
                 counts["familiar"] += 1
             elif column.is_categorical:

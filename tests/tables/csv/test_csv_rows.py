@@ -90,6 +90,36 @@ def test_the_first_row_of_a_headerless_file_is_data(cksmote, first, flags):
     assert (table["rows"], table["dialect"]["header"], table["skipped"]) == (61, "none", {})
 
 
+def test_a_first_row_is_data_if_its_words_recur_among_the_numbers(cksmote):
+    rows = (
+        f"Ann,unknown,unknown,rare\nA1,unknown,2.5,no\nA2,unknown,unknown,no\n{body(n_numbers=2)}"
+    )
+    table = table_of(cksmote, f"{rows}A3,1.5,unknown,no\n")
+    assert (table["rows"], table["dialect"]["header"]) == (64, "none")
+
+
+WORDS = "".join(f"{'abc'[n % 3]},{'no' if n % 4 else 'yes'}\n" for n in range(60))
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "is_doubtful"),
+    [
+        (f"z,maybe\n{WORDS}", [], True),
+        (f"z,maybe\n{WORDS}", ["-l", "column2"], True),
+        (f"Ann,tbd,tbd,rare\n{body(n_numbers=2)}", ["-l", "column4"], True),
+        (f"z,maybe\n{WORDS}", ["-l", "maybe"], False),
+        (f"z,maybe\n{WORDS}", ["--header"], False),
+        (f"z,class\n{WORDS}", [], False),
+        (f"who,amount,churn\n{body()}", [], False),
+        (f"who,height,weight,churn\n{body(n_numbers=2)}", ["-l", "column4"], False),
+    ],
+    ids=range(8),
+)
+def test_a_header_that_could_be_data_gets_a_warning(cksmote, text, flags, is_doubtful):
+    warnings = cksmote.inspect(write(text), *flags)["warnings"]
+    assert any("could be data" in warning for warning in warnings) == is_doubtful
+
+
 def test_a_first_row_that_counts_up_is_data(cksmote):
     text = "1,2,3\n" + "".join(f"{n % 7},{n % 5},{2 + n % 2}\n" for n in range(60))
     assert table_of(cksmote, text)["rows"] == 61
