@@ -55,6 +55,13 @@ _PERSONAL = re.compile(
 _COORDINATES = {"t", "x", "y", "z"}
 _PREPOSITIONS = {"on", "per", "by", "with", "without", "of", "in", "for", "from", "since", "via"}
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "at", "ts", "epoch", "month", "period"}
+_DATE_WORDS = {"date", "dob", "birthdate"}
+# `joined` or `last_login` is when it happened. `paid` and `cases_closed` may be amounts.
+_EVENT = re.compile(
+    r"(.*[^s] )?(joined|created|updated|modified|opened|closed|started|ended|hired|born|registered|"
+    r"enrolled|admitted|discharged|signed up|sign ?up|expires|expiry|since|"
+    r"last (login|seen|active|visit)|[a-z]+ed on|dt)"
+)
 
 
 @lru_cache  # one name is asked about many times in a row
@@ -156,7 +163,19 @@ def named_like_postcode(name: str) -> bool:
 
 def named_like_date(name: str) -> bool:
     """Return whether a name such as `start_date` is a date's. `sales_to_date` is not."""
-    return split_words(name)[-1] in ("date", "dob", "birthdate") and "to" not in split_words(name)
+    return split_words(name)[-1] in _DATE_WORDS and "to" not in split_words(name)
+
+
+def named_like_moment(name: str) -> bool:
+    """Return whether a name such as `joined`, `created_at` or `date_of_sale` says when.
+
+    `amount_closed` and `days_since` say how much.
+    """
+    words = split_words(name)
+    if any(map(_is_quantity, words)) or "to" in words:
+        return False
+    is_event = _EVENT.fullmatch(as_phrase(name)) is not None
+    return is_event or words[0] == "date" or words[-1] in ("at", "timestamp", "datetime")
 
 
 def named_like_code(name: str) -> bool:
@@ -166,4 +185,5 @@ def named_like_code(name: str) -> bool:
 
 
 def named_like_time(name: str) -> bool:
-    return not _TIME_WORDS.isdisjoint(split_words(name))
+    """Return whether a name may be that of a date, or else of a length of time."""
+    return not _TIME_WORDS.isdisjoint(split_words(name)) or named_like_moment(name)

@@ -1,8 +1,10 @@
 """Recognise the columns that hold dates or times, including those that cannot be read as dates."""
 
-import numpy as np
-from numpy.typing import NDArray
+from itertools import permutations
 
+import numpy as np
+
+from cksmote_cli.array_types import FloatArray
 from cksmote_cli.columns import names
 from cksmote_cli.columns.inference.evidence import Evidence
 
@@ -17,6 +19,9 @@ _DATE_OR_TIME = (
 _MIN_MATCHING_SHARE = 0.8
 # Above this, a column named like a date holds 950315, 11282020 or a spreadsheet's count of days.
 _MIN_NAMED_DATE = 10_000
+# A spreadsheet counts days from 1900, and reaches this many in 2100.
+_MAX_DAY_COUNT = 73_051
+_N_MONTHS = 12
 _FIRST_YEAR, _LAST_YEAR = 1900, 2199
 _LONGEST_MONTH = 31
 
@@ -29,19 +34,42 @@ def holds_dates(column: Evidence) -> bool:
         return column.share_matching(_DATE_OR_TIME) > _MIN_MATCHING_SHARE
     numbers = column.numbers[column.numbers != 0]  # 0 often stands for "no date"
     if numbers.min() <= _MIN_NAMED_DATE:
-        return False
+        return names.named_like_time(column.name) and _are_months_with_a_point(numbers)
     if names.named_like_date(column.name):
+        return True
+    if names.named_like_moment(column.name) and numbers.max() < _MAX_DAY_COUNT:
         return True
     if not column.is_whole:
         return False
     # YYYYMMDD is not read where many days are unknown, as in 20240100.
     if _are_months(numbers // 100) and (numbers % 100 <= _LONGEST_MONTH).all():
         return True
+    if names.named_like_moment(column.name) and _are_days(numbers):
+        return True
     return names.named_like_time(column.name) and _are_months(numbers)
 
 
-def _are_months(numbers: NDArray[np.float64]) -> bool:
+def _are_months(numbers: FloatArray) -> bool:
     """Return whether every number reads as YYYYMM."""
     years, months = np.divmod(numbers, 100)
-    is_year = (years >= _FIRST_YEAR) & (years <= _LAST_YEAR)
-    return bool((is_year & (months >= 1) & (months <= 12)).all())
+    return _all_within(years, _FIRST_YEAR, _LAST_YEAR) and _all_within(months, 1, _N_MONTHS)
+
+
+def _are_months_with_a_point(numbers: FloatArray) -> bool:
+    """Return whether every number reads as YYYY.MM, or every one as MM.YYYY."""
+    fractions, wholes = np.modf(numbers)
+    month_first = np.rint(fractions * 10_000) * 100 + wholes
+    return _are_months(np.round(numbers * 100, 2)) or _are_months(month_first)
+
+
+def _are_days(numbers: FloatArray) -> bool:
+    """Return whether every number is a day and a month, in either order, and a year at one end."""
+    return any(
+        _all_within(day, 1, _LONGEST_MONTH) and _all_within(month, 1, _N_MONTHS)
+        for without_year in (numbers % 10_000, numbers // 100, numbers // 10_000)
+        for day, month in permutations(np.divmod(without_year, 100))
+    )
+
+
+def _all_within(numbers: FloatArray, lowest: int, highest: int) -> bool:
+    return bool(lowest <= numbers.min() and numbers.max() <= highest)

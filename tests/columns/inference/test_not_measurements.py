@@ -134,3 +134,36 @@ def test_dates_that_cannot_be_read_are_carried_all_the_same(cells):
 def test_dictionary_encoded_dates_are_carried(day):
     cells = pa.array([f"{day}/04/2024", "05/06/2024", "07/08/2024"] * 20).dictionary_encode()
     assert inferred("when", cells).role is Role.CARRY
+
+
+@pytest.mark.parametrize("name", ["joined", "created_at", "date_of_sale", "signupDt", "last_login"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["45003", "45333", "36900"],
+        ["45003.25", "45333.5", "36900.75"],
+        ["1679097600", "1707609600", "1658361600"],
+        ["202303", "202402", "202207"],
+        ["230318", "240211", "220721"],
+        ["18032023", "11022024", "21072022"],
+        ["2023.03", "2024.1", "2022.07"],
+        ["03.2023", "10.2020", "07.2022"],
+    ],
+)
+def test_numbers_that_say_when_are_carried(name, cells):
+    assert inferred(name, cells * 20).reason == "date or time"
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("salary", ["45003", "45333", "36900"]),
+        ("cases_closed", ["45003", "45333", "36900"]),
+        ("amount_closed", ["45003", "45333", "36900"]),
+        ("run_time", ["45003", "45333", "36900"]),
+        ("joined", ["2019", "2020", "2021"]),
+        ("registered", ["45003", "145333", "936900"]),
+    ],
+)
+def test_numbers_that_say_how_much_are_no_dates(name, cells):
+    assert inferred(name, cells * 20).role is Role.NUMBER
