@@ -1,5 +1,6 @@
 """Read the classes of the label column."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -30,6 +31,8 @@ _FEW_CLASSES = 5
 # More look like ids when over half of them have one row, and one row in this many is such a class.
 _ROWS_PER_LONE_CLASS = 10
 _LISTED_SPELLINGS = 3
+# `yes.` is the class `yes`, as where one file of a table ends its lines with a full stop.
+_FULL_STOP = re.compile(r"(?<=\w)\.\s*$")
 # Among numbers these are how programs write a missing value, and nobody's name for a class.
 _WRITTEN_BY_PROGRAMS = grammar.MISSING_WORDS | {"na", "."}
 
@@ -76,7 +79,7 @@ class Label:
         loose_key = class_key(spelling)
         if loose_key in self.missing:
             return None
-        return spelling if self.exact else loose_key
+        return spelling if self.exact else class_key(_FULL_STOP.sub("", spelling))
 
     def read(self, cells: pa.RecordBatch) -> tuple[IntArray, list[str]]:
         """Return each row's index among the spellings of the label, and those spellings."""

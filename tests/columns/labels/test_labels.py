@@ -48,6 +48,7 @@ def test_an_unknown_column_gives_the_nearest_names(cksmote):
     [
         (["Yes", " yes "], 2),
         (["1", "1.0"], 2),
+        ([">50K", ">50K."], 2),
         (["caf\u00e9", "cafe\u0301"], 2),
         (["a", "A"], 3),
         (["01", "1"], 3),
