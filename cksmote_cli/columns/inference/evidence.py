@@ -14,8 +14,12 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns import names
 from cksmote_cli.columns.date_formats import SMALLEST_NUMERIC_DATE, DateFormat, find_date_format
 from cksmote_cli.columns.declared import DeclaredType
+from cksmote_cli.columns.inference.written_numbers import (
+    has_accounting_signs,
+    is_measurement_with_placeholders,
+)
 from cksmote_cli.columns.numbers.grammar import parse_number
-from cksmote_cli.columns.numbers.notation import Notation, matches, tidy
+from cksmote_cli.columns.numbers.notation import Notation, Numbers, matches, tidy
 from cksmote_cli.columns.values import EXACT_INTEGERS, class_key, factorize, level_key, spellings
 from cksmote_cli.options.roles import Role
 
@@ -70,10 +74,16 @@ class Evidence:
         self.declared_type = hints.declared.get(index)
         self.cells: Array = cells.cast(pa.string()) if is_text(cells.type) else cells
         self.is_text = is_text(cells.type)
-        self.reading = notation.read(cells) if notation else None
-        self.notation = None
-        if notation and self.reading and self.reading.fits:
-            self.notation = replace(notation, is_plain=self.reading.is_plain)
+        self.reading: Numbers | None = None
+        self.notation: Notation | None = None
+        if notation:
+            reading = notation.read(cells)
+            if has_accounting_signs(self.cells, reading):
+                notation = replace(notation, has_accounting_signs=True)
+                reading = notation.read(cells)
+            self.reading = reading
+            if reading.fits or is_measurement_with_placeholders(name, self.cells, reading):
+                self.notation = replace(notation, is_plain=reading.is_plain)
 
     @property
     def value_type(self) -> pa.DataType:

@@ -12,6 +12,7 @@ from cksmote_cli.columns.declared import DeclaredType
 from cksmote_cli.columns.inference import codes, ids
 from cksmote_cli.columns.inference.dates import holds_dates
 from cksmote_cli.columns.inference.evidence import MAX_LEVELS, Evidence
+from cksmote_cli.columns.inference.written_numbers import has_mixed_units
 from cksmote_cli.options.roles import Role
 
 # A role, and the reason that the report gives for it.
@@ -23,6 +24,9 @@ _FREE_TEXT_BYTES = 80
 _FEW_CODES = 20
 # A category's levels occur twice each on average, but a tiny table may always have this many.
 _LEVELS_ALWAYS_ALLOWED = 3
+# 37.5 kg, USD 37.50 or '37.5. The report says why a column that is mostly such cells is carried.
+_NUMBER_WITH_TEXT = r"""^\s*(?:[A-Z$]{2,3} |['="(<>]+)?[-+]?[0-9][0-9.,]* ?[^\s0-9]*\s*$"""
+_MIN_NUMBER_WITH_TEXT_SHARE = 0.5
 
 
 def guess_role(column: Evidence) -> Guess:
@@ -42,6 +46,7 @@ def guess_role(column: Evidence) -> Guess:
         _pandas_index,
         _running_count,
         _two_values,
+        _mixed_units,
         _numbers,
         _free_text,
     ]
@@ -138,6 +143,12 @@ def _two_values(column: Evidence) -> Guess | None:
     return None if column.has_more_values_than(2) else (Role.CATEGORY, "two values")
 
 
+def _mixed_units(column: Evidence) -> Guess | None:
+    if column.notation and column.reading and has_mixed_units(column.cells, column.reading):
+        return Role.CARRY, "numbers in different units"
+    return None
+
+
 def _numbers(column: Evidence) -> Guess | None:
     return (Role.NUMBER, "numbers") if column.notation and not codes.holds_codes(column) else None
 
@@ -156,5 +167,9 @@ def _free_text(column: Evidence) -> Guess | None:
 
 def _by_number_of_levels(column: Evidence) -> Guess:
     if column.n_values > min(MAX_LEVELS, max(column.n_filled // 2, _LEVELS_ALWAYS_ALLOWED)):
-        return Role.CARRY, "many different codes" if column.notation else "many different values"
+        if column.notation:
+            return Role.CARRY, "many different codes"
+        if column.share_matching(_NUMBER_WITH_TEXT) > _MIN_NUMBER_WITH_TEXT_SHARE:
+            return Role.CARRY, "numbers mixed with text"
+        return Role.CARRY, "many different values"
     return Role.CATEGORY, "codes" if column.notation else "few values"

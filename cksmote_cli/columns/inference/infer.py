@@ -9,6 +9,7 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.inference.evidence import Evidence, TableHints
 from cksmote_cli.columns.inference.guess import guess_role
+from cksmote_cli.columns.inference.lists import holds_lists_of_ids
 from cksmote_cli.columns.lookup import as_typed
 from cksmote_cli.columns.numbers.decimal_marks import decimal_marks
 from cksmote_cli.columns.numbers.notation import Notation, could_be_numbers
@@ -72,7 +73,9 @@ def _find_notations(
             notations[index] = Notation(na=na)
         elif is_text(cells.type) and index not in hints.decided:
             text = cells.cast(pa.string())
-            if names[index] in declared or could_be_numbers(text, na):
+            if names[index] in declared or (
+                could_be_numbers(text, na) and not holds_lists_of_ids(text)
+            ):
                 texts[names[index]] = text
 
     if settings.decimal:

@@ -29,8 +29,9 @@ MISSING_SYMBOLS = SPREADSHEET_ERRORS | {"", "?", "\\n", "<na>"}
 # These usually do, but among words one may be a value: a "null" result, a "nan" bread.
 MISSING_WORDS = frozenset({"null", "nan", "-nan", "n/a", "n.a."})
 INFINITIES = frozenset(sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "∞"))
+_DASHES = {"-", "--", "\u2013", "\u2014"}
 # These do among numbers, but among words they are often values: "NA" is North America.
-MISSING_AMONG_NUMBERS = INFINITIES | {"na", "none", "nil", "missing", ".", "-", "--"}
+MISSING_AMONG_NUMBERS = INFINITIES | {"na", "none", "nil", "missing", "."} | _DASHES
 MISSING = MISSING_SYMBOLS | MISSING_WORDS | MISSING_AMONG_NUMBERS
 
 CURRENCIES = "$€£¥₹"
@@ -59,6 +60,11 @@ BARE_NUMBER = rf"[-+]?{_UNGROUPED}"
 NUMBER = rf"{_SIGN_AND_CURRENCY}{_DIGITS}(?: ?[{UNITS}])?"
 # Taking these characters out of a NUMBER leaves a BARE_NUMBER.
 DECORATIONS = UNITS + ", '"
+# Ledgers write -$5 as ($5), $(5) or $5-. The groups are what follows the minus sign.
+ACCOUNTING_NEGATIVES = (
+    rf"([{CURRENCIES}]?) *\(([{CURRENCIES}]? ?[0-9][0-9.,' ]*[{UNITS}]?)\)",
+    rf"([{CURRENCIES}]?) ?([0-9][0-9.,' ]*)-",
+)
 
 _NUMBER = re.compile(NUMBER)
 _DROP_DECORATIONS = str.maketrans("", "", DECORATIONS)

@@ -16,6 +16,7 @@ from cksmote_cli.arrays import (
     if_else,
     is_text,
     replace_where,
+    text_buffers,
     text_bytes,
     text_list,
 )
@@ -29,6 +30,7 @@ _PROBE_CELLS = 200
 # A number column may have one stray in twenty cells, and a short one may have a single stray.
 _NUMBERS_PER_STRAY = 19
 _MIN_NUMBERS_BESIDE_A_STRAY = 5
+_NOT_ZERO_BEFORE_EXPONENT = "[^eE]*[1-9].*"
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,8 @@ class Numbers:
     """The cells of a column as floats.
 
     `values` is NaN where a cell is missing or a stray. A stray is any other text, or a number too
-    large for a float; `strays` has their positions. `is_plain` says that Arrow's own cast could
-    read every cell.
+    large or too small for a float; `strays` has their positions. `is_plain` says that Arrow's own
+    cast could read every cell.
     """
 
     values: NDArray[np.float64]
@@ -58,12 +60,13 @@ class Notation:
     """How a column writes numbers: its decimal mark, and the user's own markers of a missing cell.
 
     `is_plain` is only a hint: a cast that fails pays for every bad cell, so it is not tried
-    on a column that is known to have some.
+    on a column that is known to have some. With `has_accounting_signs`, `(5)` and `5-` are -5.
     """
 
     decimal: str = "."
     na: tuple[str, ...] = ()
     is_plain: bool = True
+    has_accounting_signs: bool = False
 
     def read(self, cells: Array | ChunkedArray) -> Numbers:
         """Return `cells` as floats, whether they are text or of a number type."""
@@ -77,11 +80,20 @@ class Notation:
                 pointed = with_decimal_point(_as_string_array(cells), self.decimal)
             with suppress(pa.ArrowInvalid):
                 return self._read_plain(cells, pointed.cast(pa.float64()))
-        values = _floats(bare_numbers(_as_string_array(cells), self.decimal).cast(pa.float64()))
+        bare = self.bare_numbers(_as_string_array(cells))
+        values = _without_underflows(bare, _floats(bare.cast(pa.float64())))
         return Numbers(self._usable(values), self._strays(cells, values), is_plain=False)
 
+    def bare_numbers(self, text: Array) -> Array:
+        """Return each number in `text` as a program would spell it, and null for other cells."""
+        if self.has_accounting_signs:
+            text = tidy(text)
+            for pattern in grammar.ACCOUNTING_NEGATIVES:
+                text = pc.replace_substring_regex(text, f"^{pattern}$", r"-\1\2")
+        return bare_numbers(text, self.decimal)
+
     def _read_plain(self, text: Array | ChunkedArray, floats: Array | ChunkedArray) -> Numbers:
-        values = _floats(floats)
+        values = _without_underflows(text, _floats(floats))
         if np.count_nonzero(np.isfinite(values)) + text.null_count < len(text):
             return Numbers(self._usable(values), self._strays(text, values))
         return Numbers(self._without_sentinels(values))
@@ -166,8 +178,27 @@ def probe(text: Array) -> Array:
 def could_be_numbers(text: Array, na: tuple[str, ...]) -> bool:
     """Return whether half of a few cells are numbers, which spares most text the full reading."""
     cells = probe(text)
-    readings = (Notation(mark, na).read(cells) for mark in ".,")
+    readings = (Notation(mark, na, has_accounting_signs=True).read(cells) for mark in ".,")
     return any(len(read.strays) <= np.isfinite(read.values).sum() + 1 for read in readings)
+
+
+def _without_underflows(
+    text: Array | ChunkedArray, values: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Return `values` with NaN for a number such as 1e-400, which a float would take for 0."""
+    chunks = text.chunks if isinstance(text, pa.ChunkedArray) else [text]
+    if values.all() or not any(map(_has_letters, chunks)):
+        return values
+    zeros = np.flatnonzero(values == 0)
+    is_too_small = matches(_as_string_array(text.take(zeros)), _NOT_ZERO_BEFORE_EXPONENT)
+    values = values.copy()
+    values[zeros[is_too_small]] = np.nan
+    return values
+
+
+def _has_letters(text: Array) -> bool:
+    offsets, data = text_buffers(text if text.type == pa.string() else text.cast(pa.string()))
+    return bool(data[offsets[0] : offsets[-1]].max(initial=0) > ord("9"))
 
 
 def _floats(floats: Array | ChunkedArray) -> NDArray[np.float64]:

@@ -12,7 +12,7 @@ from cksmote_cli.arrays import is_empty_text, null_where, text_list
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.numbers import grammar
-from cksmote_cli.columns.numbers.notation import Notation, Numbers, bare_numbers, with_decimal_point
+from cksmote_cli.columns.numbers.notation import Notation, Numbers, with_decimal_point
 from cksmote_cli.columns.storage import dates
 from cksmote_cli.columns.storage.decimals import ANY_DECIMAL, without_exponents
 from cksmote_cli.columns.values import EXACT_INTEGERS, factorize
@@ -26,7 +26,7 @@ def stored_as(column: Column, text: Array, data_type: pa.DataType) -> Array:
     if data_type == text.type:
         return text
     if pa.types.is_decimal(data_type):
-        return without_exponents(bare_numbers(text, column.decimal_mark)).cast(data_type)
+        return without_exponents(storage_notation(column).bare_numbers(text)).cast(data_type)
     if data_type not in NUMBER_TYPES:
         text = cast(Array, pc.if_else(is_empty_text(text), None, text))
         if pa.types.is_temporal(data_type):
@@ -58,7 +58,7 @@ def storage_notation(column: Column) -> Notation:
 def bare_text(column: Column, text: Array, numbers: Numbers) -> Array:
     """Return the numbers of a column without strays as bare text, with null where missing."""
     if not numbers.is_plain:
-        return bare_numbers(text, column.decimal_mark)
+        return storage_notation(column).bare_numbers(text)
     pointed = with_decimal_point(text, column.decimal_mark)
     missing = np.isnan(numbers.values)
     if missing.sum() == text.null_count:

@@ -86,9 +86,15 @@ def find_fit(column: Column, text: Array, candidates: list[pa.DataType]) -> Fit:
 
 
 def _has_words(column: Column, text: Array, numbers: Numbers) -> bool:
-    """Return whether a column of text or codes has a cell such as `NA`, which is a value there."""
+    """Return whether a column of text or codes has a cell that is no number there.
+
+    `NA` may be North America, and `101,102` a list.
+    """
     if column.notation is not None or column.role is Role.LABEL:
         return False
+    may_have_commas = not numbers.is_plain or column.decimal_mark == ","
+    if may_have_commas and matches(text, r"(?s).*[0-9][, ][0-9]{3}.*").any():
+        return True
     return not matches(text.filter(np.isnan(numbers.values)).drop_null(), r"\s*").all()
 
 

@@ -55,7 +55,23 @@ def test_a_very_long_cell_is_read():
     assert not is_number("1" + ",777" * 500_000 + "x")
 
 
-PIECES = [*"0159.,-+eE '$€%\t\u00a0\u2212\uff15²", "000", "12", "e999", "inf", "nan", "NA", "#N/A"]
+@pytest.mark.parametrize("other", ["1", "$1"])
+def test_a_number_too_small_for_a_float_is_a_stray(other):
+    read = Notation().read(pa.array([other, "1e-400", "0e-400", "0.00E+00", "-0.5E-999", None]))
+    assert read.strays.tolist() == [1, 4]
+
+
+PIECES = [
+    *"0159.,-+eE '$€%\t\u00a0\u2212\uff15²",
+    "000",
+    "12",
+    "e999",
+    "e-999",
+    "inf",
+    "nan",
+    "NA",
+    "#N/A",
+]
 CELLS = st.lists(st.sampled_from(PIECES), max_size=6).map("".join) | st.from_regex(
     NUMBER, fullmatch=True
 )
@@ -67,7 +83,7 @@ def test_a_column_reads_as_its_cells_do(cells, mark, is_plain):
     read = Notation(mark, is_plain=is_plain).read(pa.array(cells))
     for at, cell in enumerate(cells):
         number = parse_number(cell, mark)
-        if number is not None and math.isfinite(float(number)):
+        if number is not None and math.isfinite(float(number)) and (float(number) or not number):
             assert (read.values[at], at in read.strays) == (float(number), False)
         else:
             assert math.isnan(read.values[at])

@@ -1,0 +1,43 @@
+"""Tell lists of three-digit ids, such as `101,102`, from numbers whose digits are grouped."""
+
+import re
+
+import pyarrow.compute as pc
+
+from cksmote_cli.arrays import text_bytes, text_list
+from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.numbers.notation import matches, probe, tidy
+
+_ITEM = "[1-9][0-9]{2}"
+_LIST = rf"{_ITEM}(?:[, ]{_ITEM})+"
+# One number in ten has a later group that starts with 0, as 101,002 does. So many different
+# later groups without one do not occur by chance.
+_MIN_ITEMS_WITHOUT_ZERO = 100
+# In lists, at least this share of the different items occur both first and later.
+_MIN_SHARED_ITEMS = 0.5
+
+
+def holds_lists_of_ids(text: Array) -> bool:
+    """Return whether the cells are lists, although each could be read as one number.
+
+    A list's items all have three digits and are drawn from one set. A number's first group is often
+    shorter, and its later groups are either round or anything from 000 to 999.
+    """
+    content = text_bytes(text).to_pybytes()
+    if (b"," not in content and b" " not in content) or not _are_all_lists(probe(text)):
+        return False  # which spares nearly all columns a look at every cell
+    cells = pc.unique(text)
+    if not _are_all_lists(cells):
+        return False
+    lists = [re.findall(_ITEM, cell) for cell in text_list(cells)]
+    first = {item for items in lists for item in items[:1]}
+    later = {item for items in lists for item in items[1:]}
+    is_one_set = len(first & later) >= _MIN_SHARED_ITEMS * len(first | later)
+    return is_one_set or len(later) >= _MIN_ITEMS_WITHOUT_ZERO
+
+
+def _are_all_lists(text: Array) -> bool:
+    """Return whether some cell has several items, and every other has one or no digit at all."""
+    cells = tidy(text.drop_null())
+    is_list = matches(cells, _LIST)
+    return bool(is_list.any() and (is_list | matches(cells, f"{_ITEM}|[^0-9]*")).all())
