@@ -82,7 +82,7 @@ class Evidence:
                 notation = replace(notation, has_accounting_signs=True)
                 reading = notation.read(cells)
             self.reading = reading
-            if reading.fits or is_measurement_with_placeholders(name, self.cells, reading):
+            if reading.fits or is_measurement_with_placeholders(self.cells, reading):
                 self.notation = replace(notation, is_plain=reading.is_plain)
 
     @property

@@ -24,7 +24,7 @@ def infer_roles(
     sample: pa.RecordBatch, hints: TableHints, settings: Settings
 ) -> tuple[list[Column], FloatArray]:
     """Return the columns, and the sample's values with shape (number columns, n)."""
-    notations, usual_mark = _find_notations(sample, hints, settings)
+    notations, marks = _find_notations(sample, hints, settings)
     columns, numbers = [], []
     for index, name in enumerate(sample.schema.names):
         notation = notations.get(index)
@@ -42,7 +42,7 @@ def infer_roles(
                 role=role,
                 reason=reason,
                 notation=evidence.notation if reads_numbers else None,
-                decimal_mark=notation.decimal if notation else usual_mark,
+                decimal_mark=marks[index],
                 date_format=evidence.date_format if role is Role.CARRY else None,
                 is_weight=role is Role.CARRY and evidence.holds_weights,
             )
@@ -61,21 +61,23 @@ def _check_pinned_role(role: Role, evidence: Evidence) -> None:
 
 def _find_notations(
     sample: pa.RecordBatch, hints: TableHints, settings: Settings
-) -> tuple[dict[int, Notation], str]:
-    """Return how to read each column that may hold numbers, and the table's decimal mark."""
+) -> tuple[dict[int, Notation], list[str]]:
+    """Return how to read each column that may hold numbers, and each column's decimal mark."""
     na = tuple(map(as_typed, settings.na))
     names = sample.schema.names
     declared = {names[index] for index, role in hints.pinned.items() if role is Role.NUMBER}
     notations: dict[int, Notation] = {}
     texts: dict[str, Array] = {}
+    lists: set[int] = set()
     for index, cells in enumerate(sample.columns):
         if is_numeric(cells.type):
             notations[index] = Notation(na=na)
         elif is_text(cells.type) and index not in hints.decided:
             text = cells.cast(pa.string())
-            if names[index] in declared or (
-                could_be_numbers(text, na) and not holds_lists_of_ids(text)
-            ):
+            is_declared = names[index] in declared
+            if not is_declared and holds_lists_of_ids(text):
+                lists.add(index)
+            elif is_declared or could_be_numbers(text, na):
                 texts[names[index]] = text
 
     if settings.decimal:
@@ -88,4 +90,6 @@ def _find_notations(
         )
     for name, mark in marks.items():
         notations[sample.schema.get_field_index(name)] = Notation(mark, na)
-    return notations, usual_mark
+    # The comma in a list is no decimal mark, whatever the other columns have.
+    own_marks = dict.fromkeys(lists, ".") | {at: each.decimal for at, each in notations.items()}
+    return notations, [own_marks.get(index, usual_mark) for index in range(len(names))]

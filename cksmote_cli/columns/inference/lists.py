@@ -1,4 +1,4 @@
-"""Tell lists of three-digit ids, such as `101,102`, from numbers whose digits are grouped."""
+"""Tell lists of ids, such as `101,102`, from numbers with a decimal comma or grouped digits."""
 
 import re
 
@@ -8,10 +8,10 @@ from cksmote_cli.arrays import text_bytes, text_list
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.numbers.notation import matches, probe, tidy
 
-_ITEM = "[1-9][0-9]{2}"
+_ITEM = "[1-9][0-9]*"
 _LIST = rf"{_ITEM}(?:[, ]{_ITEM})+"
-# One number in ten has a later group that starts with 0, as 101,002 does. So many different
-# later groups without one do not occur by chance.
+# One number in ten has a 0 after its comma, as 101,002 does. So many different groups before and
+# after the comma, and never such a 0, do not occur by chance.
 _MIN_ITEMS_WITHOUT_ZERO = 100
 # In lists, at least this share of the different items occur both first and later.
 _MIN_SHARED_ITEMS = 0.5
@@ -20,8 +20,8 @@ _MIN_SHARED_ITEMS = 0.5
 def holds_lists_of_ids(text: Array) -> bool:
     """Return whether the cells are lists, although each could be read as one number.
 
-    A list's items all have three digits and are drawn from one set. A number's first group is often
-    shorter, and its later groups are either round or anything from 000 to 999.
+    A list's items are drawn from one set, and none starts with 0. What follows the comma in a
+    number is either round or anything from 000 to 999.
     """
     content = text_bytes(text).to_pybytes()
     if (b"," not in content and b" " not in content) or not _are_all_lists(probe(text)):
@@ -32,8 +32,10 @@ def holds_lists_of_ids(text: Array) -> bool:
     lists = [re.findall(_ITEM, cell) for cell in text_list(cells)]
     first = {item for items in lists for item in items[:1]}
     later = {item for items in lists for item in items[1:]}
+    if all(len(item) == 1 for item in later):
+        return False  # tenths are from 1 to 9 too, so `decimal_marks` looks for other evidence
     is_one_set = len(first & later) >= _MIN_SHARED_ITEMS * len(first | later)
-    return is_one_set or len(later) >= _MIN_ITEMS_WITHOUT_ZERO
+    return is_one_set or min(len(first), len(later)) >= _MIN_ITEMS_WITHOUT_ZERO
 
 
 def _are_all_lists(text: Array) -> bool:

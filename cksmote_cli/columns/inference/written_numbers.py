@@ -5,7 +5,6 @@ import pyarrow.compute as pc
 
 from cksmote_cli.arrays import text_bytes
 from cksmote_cli.arrow_types import Array
-from cksmote_cli.columns import names
 from cksmote_cli.columns.numbers import grammar
 from cksmote_cli.columns.numbers.notation import Numbers, matches, tidy
 
@@ -30,14 +29,14 @@ def has_accounting_signs(text: Array, reading: Numbers) -> bool:
     return len(negatives) >= _MIN_WHOLE_NEGATIVES or bool(are_amounts.any())
 
 
-def is_measurement_with_placeholders(name: str, text: Array, reading: Numbers) -> bool:
+def is_measurement_with_placeholders(text: Array, reading: Numbers) -> bool:
     """Return whether most cells are measured, and all the others are one of a few words."""
     numbers = reading.values[np.isfinite(reading.values)]
     if len(reading.strays) >= len(numbers) or len(np.unique(numbers)) < _MIN_MEASURED_VALUES:
         return False
-    # Whole numbers beside `other` may be codes.
-    is_measured = names.named_like_quantity(name) or (numbers != np.rint(numbers)).any()
-    return bool(is_measured) and len(pc.unique(text.take(reading.strays))) <= _MAX_PLACEHOLDERS
+    if (numbers == np.rint(numbers)).all():
+        return False  # whole numbers beside `other` may be codes
+    return len(pc.unique(text.take(reading.strays))) <= _MAX_PLACEHOLDERS
 
 
 def has_mixed_units(text: Array, reading: Numbers) -> bool:

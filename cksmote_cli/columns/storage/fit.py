@@ -92,8 +92,7 @@ def _has_words(column: Column, text: Array, numbers: Numbers) -> bool:
     """
     if column.notation is not None or column.role is Role.LABEL:
         return False
-    may_have_commas = not numbers.is_plain or column.decimal_mark == ","
-    if may_have_commas and matches(text, r"(?s).*[0-9][, ][0-9]{3}.*").any():
+    if not numbers.is_plain and matches(text, r"(?s).*[0-9][, ][0-9]{3}.*").any():
         return True
     return not matches(text.filter(np.isnan(numbers.values)).drop_null(), r"\s*").all()
 

@@ -25,6 +25,8 @@ def lists_of(ids, lengths, separator=","):
         (lists_of(range(101, 110), [2]), {}),
         (lists_of(range(101, 130), [1, 2, 3], " "), {}),
         (lists_of(range(100, 1000), [1, 3, 4]), {}),
+        (lists_of(range(21, 30), [1, 2]), {}),
+        (lists_of(range(1000, 9999), [2]), {}),
         (lists_of(range(101, 110), [1, 2]), {"sep": ";", "decimal": ","}),
     ],
 )
@@ -39,11 +41,27 @@ def test_a_list_of_ids_is_no_number(cksmote, cells, dialect):
     [
         RNG.integers(100_000, 999_999, N),
         RNG.integers(100, 999, N) * 1000 + RNG.choice([500, 900, 950], N),
+        RNG.integers(101_100, 101_900, 2 * N),
         [123_456, 789_321, 654_987, 222_333, 415_873],
     ],
 )
 def test_six_grouped_digits_are_a_number(numbers):
     assert inferred("v", [f"{number:,}" for number in numbers]).role is Role.NUMBER
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        RNG.uniform(10, 99, N).round(2),
+        RNG.uniform(1, 9, N).round(1),
+        RNG.uniform(1.1, 1.9, N).round(4),
+        RNG.integers(10, 99, N) + RNG.choice([0.49, 0.95, 0.99], N),
+    ],
+)
+def test_a_decimal_comma_makes_no_list(numbers):
+    assert (
+        inferred("v", [f"{number:g}".replace(".", ",") for number in numbers]).role is Role.NUMBER
+    )
 
 
 @pytest.mark.parametrize(
@@ -77,10 +95,9 @@ def test_a_measurement_may_have_a_placeholder_in_many_rows(placeholder):
     assert inferred("v", FEES + [placeholder] * 30).role is Role.NUMBER
 
 
-def test_whole_numbers_beside_a_common_word_need_the_name_of_a_quantity():
+def test_whole_numbers_beside_a_common_word_may_be_codes():
     cells = [str(20 + n % 40) for n in range(N)] + ["other"] * 30
     assert inferred("route", cells).role is Role.CATEGORY
-    assert inferred("age", cells).role is Role.NUMBER
 
 
 @pytest.mark.parametrize(
