@@ -85,6 +85,16 @@ def is_missing(text: str) -> bool:
     return marker_form(text) in MISSING
 
 
+def with_leading_minus(text: str) -> str:
+    """Return a ledger's `(5.00)` or `5.00-` as `-5.00`, and any other text as it is."""
+    if ")" not in text and "-" not in text:
+        return text
+    for pattern in ACCOUNTING_NEGATIVES:
+        if match := re.fullmatch(pattern, tidy(text)):
+            return f"-{match[1]}{match[2]}"
+    return text
+
+
 def is_number(text: str) -> bool:
     """Return whether `text` is a number with either decimal mark."""
     text = tidy(text)

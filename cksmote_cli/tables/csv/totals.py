@@ -13,7 +13,12 @@ import pyarrow as pa
 
 from cksmote_cli.array_types import FloatArray
 from cksmote_cli.arrow_types import Array
-from cksmote_cli.columns.numbers.grammar import is_missing, is_number, parse_number
+from cksmote_cli.columns.numbers.grammar import (
+    is_missing,
+    is_number,
+    parse_number,
+    with_leading_minus,
+)
 from cksmote_cli.mapper import Mapper
 from cksmote_cli.tables.csv import records
 from cksmote_cli.tables.csv.dialect import Dialect
@@ -78,7 +83,7 @@ def find_candidate(file: InputFile, dialect: Dialect, span: range, width: int) -
         raw[first:stop].decode(dialect.encoding, "replace")
         for first, stop in zip(line_starts, [*line_starts[1:], len(raw)], strict=True)
     )
-    cells = next(dialect.split_lines([last]))
+    cells = list(map(with_leading_minus, next(dialect.split_lines([last]))))
     if last.count(dialect.quote) % 2 or len(cells) > width + 1:
         return None
     numbers = {index: cell for index, cell in enumerate(cells[:width]) if is_number(cell)}
@@ -169,6 +174,7 @@ def _as_floats(column: Array, decimal_mark: str) -> FloatArray:
         except pa.ArrowInvalid:
             pass
     coded = column.drop_null().dictionary_encode()
-    numbers = (parse_number(str(text), decimal_mark) for text in coded.dictionary.to_pylist())
+    texts = (with_leading_minus(str(text)) for text in coded.dictionary.to_pylist())
+    numbers = (parse_number(text, decimal_mark) for text in texts)
     distinct = np.array([math.nan if number is None else float(number) for number in numbers])
     return np.asarray(distinct[coded.indices.to_numpy()])

@@ -120,6 +120,13 @@ def test_a_header_that_could_be_data_gets_a_warning(cksmote, text, flags, is_dou
     assert any("could be data" in warning for warning in warnings) == is_doubtful
 
 
+@pytest.mark.parametrize(("debit", "total"), [("(5.00)", "310.00"), ("25.00-", "90.00-")])
+def test_a_ledgers_totals_row_is_recognised(cksmote, debit, total):
+    rows = f"A,{debit},yes\nB,10.25,no\nC,10.25,no\n" * 20
+    table = table_of(cksmote, f"{HEADER}{rows}Total,{total},\n")
+    assert (table["rows"], table["skipped"]) == (60, {"totals rows": 1})
+
+
 def test_a_first_row_that_counts_up_is_data(cksmote):
     text = "1,2,3\n" + "".join(f"{n % 7},{n % 5},{2 + n % 2}\n" for n in range(60))
     assert table_of(cksmote, text)["rows"] == 61
