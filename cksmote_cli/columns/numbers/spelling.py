@@ -12,7 +12,7 @@ from cksmote_cli.array_types import FloatArray
 from cksmote_cli.arrays import as_mask, concatenate_text, text_list
 from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.numbers.decimal_text import decimal_text
-from cksmote_cli.columns.numbers.grammar import CURRENCIES, UNITS
+from cksmote_cli.columns.numbers.grammar import CURRENCIES, UNITS, with_leading_minus
 
 # Among this many cells, one would have dropped a trailing zero if the column did that.
 _EXAMPLE_CELLS = 48
@@ -22,6 +22,8 @@ _SIGN_AFTER_CURRENCY = re.compile(rf"[{CURRENCIES}][^\S\n]?-")
 _LAST_GROUP = re.compile(r"\d(\D)\d{3}$")
 _UNGROUPED_THOUSANDS = r"^(-?\d+)(\d{3})"
 _DECIMAL64_DIGITS = 18
+# How a ledger writes a negative amount, by the last character of one that it has written.
+_LEDGER_NEGATIVES = {")": r"(\1)", "-": r"\1-"}
 
 
 def as_decimal(units: NDArray[np.int64], decimals: int) -> Array:
@@ -36,7 +38,7 @@ class Spelling:
 
     `fixed_decimals` is set when all cells have that many. Otherwise trailing zeros are dropped,
     which leaves `12.0` if the column has `always_point`, and `12` if not. `grouping` sets off
-    thousands. `sign_first` chooses `-$5` over `$-5`.
+    thousands. `sign_first` chooses `-$5` over `$-5`. `negative` gives `(5)` or `5-` for `-5`.
     """
 
     decimal_mark: str = "."
@@ -46,6 +48,7 @@ class Spelling:
     prefix: str = ""
     suffix: str = ""
     sign_first: bool = True
+    negative: str = ""
 
     @classmethod
     def learn(cls, text: Array, values: FloatArray, decimal_mark: str) -> "Spelling":
@@ -57,6 +60,9 @@ class Spelling:
         largest_row = rows[np.abs(values[rows]).argmax()]
         examples = text.take(np.append(rows[:_EXAMPLE_CELLS], [fraction_row, largest_row]))
         cells = [cell.strip() for cell in text_list(examples)]
+        lowest = text[int(rows[values[rows].argmin()])].as_py().strip()
+        if negative := _LEDGER_NEGATIVES.get(lowest[-1], ""):
+            cells = list(map(with_leading_minus, cells))
         (first_prefix, _, first_suffix), (prefix, largest, suffix) = map(
             _split_affixes, (cells[0], cells[-1])
         )
@@ -74,6 +80,7 @@ class Spelling:
             prefix=prefix if prefix == first_prefix else "",
             suffix=suffix if suffix == first_suffix else "",
             sign_first=not _SIGN_AFTER_CURRENCY.search("\n".join(cells)),
+            negative=negative,
         )
 
     def spell_units(self, units: NDArray[np.int64], decimals: int) -> Array:
@@ -97,6 +104,8 @@ class Spelling:
             text = concatenate_text(self.prefix, text, self.suffix)
         if self.prefix and self.sign_first:
             text = pc.replace_substring(text, f"{self.prefix}-", f"-{self.prefix}")
+        if self.negative:
+            text = pc.replace_substring_regex(text, "^-(.*)", self.negative)
         return text
 
 

@@ -24,13 +24,16 @@ from cksmote_cli.columns.numbers.spelling import Spelling
         (["1,5", "1.234,5"], ",", [12345678], 1, ["1.234.567,8"]),
         (["$5.00", "-$1,200.50"], ".", [-123456], 2, ["-$1,234.56"]),
         (["$5", "$-12"], ".", [-7], 0, ["$-7"]),
+        (["$5.00", "($1,200.50)"], ".", [-123456, 7], 2, ["($1,234.56)", "$0.07"]),
+        (["5,00", "16,05-"], ",", [-310, 310], 2, ["3,10-", "3,10"]),
         (["5 %", "12 %"], ".", [7], 0, ["7 %"]),
         (["0.00000012", "0.50000000"], ".", [3, -3], 8, ["0.00000003", "-0.00000003"]),
     ],
 )
 def test_new_numbers_follow_the_columns_style(cells, mark, units, decimals, expected):
     text = pa.array(cells)
-    spelling = Spelling.learn(text, Notation(mark).read(text).values, mark)
+    values = Notation(mark, has_accounting_signs=True).read(text).values
+    spelling = Spelling.learn(text, values, mark)
     assert spelling.spell_units(np.array(units), decimals).to_pylist() == expected
 
 
