@@ -26,6 +26,8 @@ SMALL_CLASSES_SHARE = 0.2
 _LISTED_CLASSES = 10
 # Cross-validation holds its new rows in memory, so it grows a table at most this many times.
 MAX_GROWTH = 100
+# The models need the memory, and parsing a table again takes little time beside training them.
+_MAX_CACHE_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ def prepare_for_folds(
 ) -> PreparedTable:
     """Take the rows for cross-validation, and find those that must share a fold."""
     budget = _RowBudget(options.max_rows, round(SMALL_CLASSES_SHARE * options.max_rows))
+    dataset.cache.limit_to(_MAX_CACHE_BYTES)
     return api.prepare(dataset, settings, for_folds=True, sample_size=budget)
 
 

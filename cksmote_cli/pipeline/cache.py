@@ -43,12 +43,19 @@ class PieceCache:
 
     def __init__(self, pieces: Iterable[Piece]) -> None:
         self.pieces = [CachedPiece(piece) for piece in pieces]
+        self._max_bytes = CACHE_BYTES
         self._has_overflowed = memory_cap.is_below(_MIN_MEMORY_CAP)
+
+    def limit_to(self, max_bytes: int) -> None:
+        """Keep no table of over `max_bytes` from now on, and release one that is kept already."""
+        self._max_bytes = min(self._max_bytes, max_bytes)
+        self.give_way_to(0)
+        self.release_if_overflowed()
 
     def give_way_to(self, share: float) -> None:
         """Empty the cache in the next pass, if it and a copy of this share of it would not fit."""
         n_bytes = sum(piece.cached_bytes for piece in self.pieces)
-        self._has_overflowed |= n_bytes * (1 + share) > CACHE_BYTES
+        self._has_overflowed |= n_bytes * (1 + share) > self._max_bytes
 
     def release_if_overflowed(self) -> None:
         """Give the memory back now, and not in the next pass, unless the whole table fits."""
@@ -62,7 +69,7 @@ class PieceCache:
 
         A table that turns out not to fit gives all its memory back in the next pass.
         """
-        room = 0 if self._has_overflowed else CACHE_BYTES
+        room = 0 if self._has_overflowed else self._max_bytes
         for result, piece in zip(results, self.pieces, strict=True):
             room -= piece.cached_bytes
             if room < 0:

@@ -192,8 +192,17 @@ def number_by_appearance(keys: IntArray) -> NDArray[np.int32]:
     """Number the distinct keys from 0, in the order in which they first appear."""
     if all_distinct(keys):
         return np.arange(len(keys), dtype=np.int32)
-    numbers, _ = factorize(pa.array(keys))
-    return numbers.astype(np.int32, copy=False)
+    # For millions of keys, Arrow's hash table would take several times the memory of a sort.
+    order = np.argsort(keys)
+    in_order = keys[order]
+    starts = np.flatnonzero(np.append(True, in_order[1:] != in_order[:-1]))
+    first_rows = np.minimum.reduceat(order, starts)
+    is_first = np.zeros(len(keys), bool)
+    is_first[first_rows] = True
+    key_numbers = np.cumsum(is_first, dtype=np.int32)[first_rows] - 1
+    numbers = np.empty(len(keys), np.int32)
+    numbers[order] = np.repeat(key_numbers, np.diff(starts, append=len(keys)))
+    return numbers
 
 
 def is_repeated(keys: IntArray) -> BoolArray:
