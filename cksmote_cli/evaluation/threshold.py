@@ -13,6 +13,7 @@ from scipy.special import expit, logit
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.evaluation import metrics
 from cksmote_cli.evaluation.metrics import POSITIVE_CLASS
+from cksmote_cli.options.rounding import to_significant_digits
 from cksmote_cli.options.scoring import Metric
 
 # For two classes, the thresholds that are tried run from this part of the smaller class's share up
@@ -72,4 +73,4 @@ def _candidates(class_sizes: FloatArray) -> FloatArray:
 
 
 def _rounded(value: float) -> float:
-    return float(f"{value:.{_THRESHOLD_DIGITS}g}")
+    return to_significant_digits(value, _THRESHOLD_DIGITS)

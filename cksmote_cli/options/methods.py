@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from cksmote_cli.errors import UsageError
 from cksmote_cli.options.declaration import Options, option
+from cksmote_cli.options.rounding import to_significant_digits
 from cksmote_cli.options.value_types import AUTO, MAX_ROWS, Number
 
 # A chosen setting is rounded to this many digits, so that the report's value can be typed.
@@ -14,7 +15,7 @@ _DISTANCE = Number("DISTANCE", maximum=10**100, excludes_minimum=True, words=(AU
 
 
 def rounded_setting(value: float) -> float:
-    return float(f"{value:.{SIGNIFICANT_DIGITS}g}")
+    return to_significant_digits(value, SIGNIFICANT_DIGITS)
 
 
 @dataclass(kw_only=True, eq=False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from cksmote_cli.array_types import FloatArray
 from cksmote_cli.columns.labels.classes import Classes
+from cksmote_cli.options.rounding import to_significant_digits
 from cksmote_cli.pipeline.dataset import Chunk
 from cksmote_cli.pipeline.plan import SamplingPlan
 
@@ -40,4 +41,4 @@ class RowWeights:
 
 def _rounded(weights: FloatArray) -> FloatArray:
     distinct, codes = np.unique(weights, return_inverse=True)
-    return np.array([float(f"{weight:.{_SIGNIFICANT_DIGITS}g}") for weight in distinct])[codes]
+    return np.array([to_significant_digits(each, _SIGNIFICANT_DIGITS) for each in distinct])[codes]

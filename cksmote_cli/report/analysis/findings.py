@@ -9,9 +9,11 @@ from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.columns.column import Column
 from cksmote_cli.core.distances import paired_distances
 from cksmote_cli.core.neighbors import nearest_row
+from cksmote_cli.options.rounding import to_significant_digits
 from cksmote_cli.pipeline.new_rows import Block, NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.pipeline.sample import TableSample
+from cksmote_cli.pipeline.split.spacing import evenly_spaced
 from cksmote_cli.randomness import Stream, generator
 from cksmote_cli.report.analysis.bins import BinnedRows, can_be_binned
 from cksmote_cli.report.analysis.identifiers import identifying_columns
@@ -160,10 +162,6 @@ class _Examiner:
         )
 
 
-def evenly_spaced(n_rows: int, max_rows: int) -> IntArray:
-    return np.linspace(0, n_rows, min(n_rows, max_rows), endpoint=False).astype(np.intp)
-
-
 def _random_rows(plan: SamplingPlan, class_index: int, n_rows: int, max_rows: int) -> IntArray:
     """Return a rising sample of rows, which is the same for every method."""
     rng = generator(plan.prepared.settings.seed, Stream.REPORT, class_index)
@@ -172,7 +170,7 @@ def _random_rows(plan: SamplingPlan, class_index: int, n_rows: int, max_rows: in
 
 def _median_distance(points: FloatArray, queries: FloatArray, own_rows: IntArray | None) -> float:
     distances = paired_distances(queries, points[nearest_row(points, queries, own_rows)])
-    return float(f"{np.median(distances):.{_DISTANCE_DIGITS}g}")
+    return to_significant_digits(float(np.median(distances)), _DISTANCE_DIGITS)
 
 
 def _other_classes(sample: TableSample, class_index: int, n_rows: int) -> pa.RecordBatch:

@@ -7,7 +7,8 @@ import numpy as np
 from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
-from cksmote_cli.report.analysis.findings import evenly_spaced, new_row_maker, sample_new_rows
+from cksmote_cli.pipeline.split.spacing import evenly_spaced
+from cksmote_cli.report.analysis.findings import new_row_maker, sample_new_rows
 
 # More points than these only hide each other.
 _MAX_OTHER_POINTS = 4000
