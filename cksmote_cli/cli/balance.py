@@ -11,10 +11,10 @@ from cksmote_cli.cli.report_files import ReportFiles
 from cksmote_cli.cli.request import Request
 from cksmote_cli.cli.run_record import run_record
 from cksmote_cli.errors import UsageError
+from cksmote_cli.evaluation.tuning import choose_plan
 from cksmote_cli.options.files import WriteOptions
 from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.scoring import TuneOptions
-from cksmote_cli.options.value_types import AUTO
 from cksmote_cli.pipeline.write.destinations import Destinations
 from cksmote_cli.pipeline.write.disk_space import check_disk_space
 from cksmote_cli.pipeline.write.tables import new_rows_in_input_types, write_tables
@@ -31,21 +31,15 @@ def run_balance(
         destinations.check(dataset, request.settings)
 
         prepared = api.prepare(dataset, request.settings, test_size=writing.test_size)
-        if tuning.tune or request.settings.ratio == AUTO:
-            from cksmote_cli.evaluation.tuning import tuned_plan
-
-            tuned = tuned_plan(prepared, options, tuning)
-            plan, grouping, tuned_flags = tuned.plan, tuned.grouping, tuned.flags
-        else:
-            plan = api.plan_new_rows(prepared, options)
-            grouping, tuned_flags = prepared.grouping, None
+        chosen = choose_plan(prepared, options, tuning)
+        plan = chosen.plan
         check_disk_space(plan, destinations)
         new_rows = new_rows_in_input_types(plan, destinations)
         report = balance_report(
             plan,
             output_name=destinations.main_name,
-            grouping=grouping,
-            tuned_flags=tuned_flags,
+            grouping=chosen.grouping,
+            tuned_flags=chosen.tuned_flags,
             in_full=files.need_full_report,
             new_rows=new_rows,
         )

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from cksmote_cli import api
 from cksmote_cli.array_types import FloatArray, IntArray
+from cksmote_cli.evaluation.tuning import choose_plan
 from cksmote_cli.execution.blas import guest_executor
 from cksmote_cli.execution.executor import Executor
 from cksmote_cli.frames.container import Resampling
@@ -19,7 +20,6 @@ from cksmote_cli.options.methods import MethodOptions
 from cksmote_cli.options.roles import Role
 from cksmote_cli.options.scoring import TuneOptions
 from cksmote_cli.options.settings import Settings
-from cksmote_cli.options.value_types import AUTO
 from cksmote_cli.pipeline.cache import PieceCache
 from cksmote_cli.pipeline.dataset import Dataset
 from cksmote_cli.pipeline.new_rows import NewRows
@@ -87,11 +87,7 @@ def fit_inputs(inputs: Inputs, options: MethodOptions, settings: Settings, n_thr
 
 
 def _plan(dataset: Dataset, options: MethodOptions, settings: Settings) -> SamplingPlan:
-    if settings.ratio != AUTO:
-        return api.fit(dataset, options, settings)
-    from cksmote_cli.evaluation.tuning import tuned_plan  # loads the classifiers
-
-    return tuned_plan(api.prepare(dataset, settings), options, TuneOptions()).plan
+    return choose_plan(api.prepare(dataset, settings), options, TuneOptions()).plan
 
 
 def _without_table(plan: SamplingPlan) -> SamplingPlan:

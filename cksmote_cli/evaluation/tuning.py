@@ -1,51 +1,50 @@
-"""`--ratio auto` and `--tune`: choose settings by cross-validation on the training rows."""
+"""Plan the new rows with the settings as given, or as `--ratio auto` and `--tune` choose them."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-
-import numpy as np
 
 from cksmote_cli import api
-from cksmote_cli.array_types import FloatArray
-from cksmote_cli.errors import DataError, UsageError
-from cksmote_cli.evaluation.cross_validation import run_on_folds
-from cksmote_cli.evaluation.data import prepare_for_folds, scoring_data
-from cksmote_cli.evaluation.folds import outer_folds
-from cksmote_cli.evaluation.ratio import DEFAULT_RATIO, best_ratio, candidate_ratios, try_resampling
-from cksmote_cli.options.declaration import as_arguments, given_values
+from cksmote_cli.options.declaration import as_arguments
 from cksmote_cli.options.methods import MethodOptions
-from cksmote_cli.options.scoring import CrossValidationOptions, TuneOptions
+from cksmote_cli.options.scoring import TuneOptions
 from cksmote_cli.options.value_types import AUTO
 from cksmote_cli.pipeline.plan import PreparedTable, SamplingPlan
 from cksmote_cli.pipeline.split.groups import Grouping
 from cksmote_cli.pipeline.split.holdout import refuse_own_output
 
-_NO_SIGNAL = "The models are not surely better than guessing, so the defaults stay."
-
 
 @dataclass(frozen=True)
-class Tuned:
-    """The best plan, the `flags` that make it again, and the rows that were kept together."""
+class ChosenPlan:
+    """A plan, and the rows that were kept together on the way to it.
+
+    `tuned_flags` make it again without a search. They are None if no search was asked for.
+    """
 
     plan: SamplingPlan
-    flags: str
     grouping: Grouping
+    tuned_flags: str | None = None
 
 
-def tuned_plan(prepared: PreparedTable, method: MethodOptions, tuning: TuneOptions) -> Tuned:
+def choose_plan(prepared: PreparedTable, method: MethodOptions, tuning: TuneOptions) -> ChosenPlan:
+    """Return the plan of a table's new rows, after cross-validation if the options ask for it."""
+    if tuning.tune or prepared.settings.ratio == AUTO:
+        return _tuned_plan(prepared, method, tuning)
+    return ChosenPlan(api.plan_new_rows(prepared, method), prepared.grouping)
+
+
+def _tuned_plan(prepared: PreparedTable, method: MethodOptions, tuning: TuneOptions) -> ChosenPlan:
     """Choose the ratio under `--ratio auto`, and then the method's settings under `--tune`."""
+    from cksmote_cli.evaluation.search import Search  # loads the classifiers
+
     search, flags = None, []
     if prepared.settings.ratio == AUTO:
-        search = _Search(prepared, tuning.cross_validation())
+        search = Search(prepared, tuning.cross_validation())
         ratio = search.choose_ratio(method)
         prepared = replace(prepared, settings=replace(prepared.settings, ratio=ratio))
         flags = ["--ratio", f"{ratio:g}"]
     plan = api.plan_new_rows(prepared, method)
     if tuning.tune:
         if plan.class_plans:
-            search = search or _Search(prepared, tuning.cross_validation())
+            search = search or Search(prepared, tuning.cross_validation())
             plan = search.choose_settings(plan)
         flags += as_arguments(plan.options, with_defaults=True)
 
@@ -60,81 +59,4 @@ def tuned_plan(prepared: PreparedTable, method: MethodOptions, tuning: TuneOptio
         if not prepared.n_held_out:
             grouping = search.grouping
     plan = replace(plan, warnings=tuple(dict.fromkeys([*plan.warnings, *warnings])))
-    return Tuned(plan, " ".join(flags), grouping)
-
-
-class _Search:
-    """Scores candidates on the same folds of a table's training rows, and gathers `warnings`."""
-
-    def __init__(self, prepared: PreparedTable, options: CrossValidationOptions) -> None:
-        settings = replace(prepared.settings, label=prepared.classes.label.index)
-        for_folds = prepare_for_folds(prepared.dataset, settings, options)
-        self._options, self._executor = options, prepared.dataset.executor
-        self._data = scoring_data(for_folds, options.folds)
-        self._outer = outer_folds(self._data, options)
-        self.grouping = for_folds.grouping
-        self.warnings = [*self.grouping.warnings, *self._data.warnings, *self._outer.warnings]
-
-    def choose_ratio(self, method: MethodOptions) -> float:
-        ratios = candidate_ratios(self._data.kept_sizes)
-        scores = self._score([(method, ratio) for ratio in ratios], "Choosing the ratio")
-        if not scores:
-            return DEFAULT_RATIO
-        return best_ratio({ratios[index]: by_fold for index, by_fold in scores.items()})
-
-    def choose_settings(self, plan: SamplingPlan) -> SamplingPlan:
-        """Try settings around those of `plan`, and return it unless one is surely better."""
-        methods, ratio = _candidates(plan), plan.prepared.settings.growth_ratio
-        if len(methods) == 1:
-            return plan
-        scores = self._score([(method, ratio) for method in methods], "Tuning")
-        baseline = scores.pop(0, 0.0)  # any settings that work beat those that fail on a fold
-        gains = {index: self._outer.paired_test.gain(scores[index], baseline) for index in scores}
-        sure = [index for index, gain in gains.items() if gain.is_sure(len(gains))]
-        for index in sorted(sure, key=lambda index: -gains[index].mean):
-            with suppress(DataError):  # it may work on every fold, but not on the whole table
-                return api.plan_new_rows(plan.prepared, methods[index])
-        return plan
-
-    def _score(
-        self, candidates: Sequence[tuple[MethodOptions, float]], title: str
-    ) -> dict[int, FloatArray]:
-        """Return the scores by fold of each candidate that works on all folds, by its position.
-
-        There are none if the models may be guessing, because scores then reward mere eagerness.
-        """
-        results = run_on_folds(
-            [partial(try_resampling, method, ratio) for method, ratio in candidates],
-            self._data,
-            self._outer.folds,
-            classifier=self._options.classifier,
-            executor=self._executor,
-            title=title,
-        )
-        scores, roc_aucs = {}, []
-        for index, by_fold in enumerate(results):
-            if all(by_fold):
-                overall = [each.overall for each in by_fold if each]
-                scores[index] = np.array([each[self._options.metric.key] for each in overall])
-                roc_aucs.append(np.array([each["roc_auc"] for each in overall]))
-        if scores and not self._outer.paired_test.gain_over_chance(roc_aucs).is_sure():
-            self.warnings.append(_NO_SIGNAL)
-            return {}
-        return scores
-
-
-def _candidates(plan: SamplingPlan) -> list[MethodOptions]:
-    """Return the plan's options, and then others around those chosen for the rarest class.
-
-    What the user has given stays as it is.
-    """
-    rarest_class = max(plan.class_plans)  # classes are numbered largest first
-    given = given_values(plan.options)
-    tried, candidates = [given], [plan.options]
-    for change in plan.options.tuning_grid(plan.class_plans[rarest_class].settings):
-        values = change | given
-        if values not in tried:
-            tried.append(values)
-            with suppress(UsageError):  # the change contradicts a given value
-                candidates.append(plan.options.from_values(values))
-    return candidates
+    return ChosenPlan(plan, grouping, " ".join(flags))

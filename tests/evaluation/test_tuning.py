@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from cksmote_cli.evaluation import tuning
+from cksmote_cli.evaluation import search
 from tests.repeats import noise
 from tests.samples import floats, load, mixed, read, save
 
@@ -59,7 +59,7 @@ def test_a_gain_displaces_auto_only_if_it_stands_out_from_the_noise(
         others = dict.fromkeys(range(1, len(candidates)), 0.5 + np.array(gains))
         return {0: np.full(5, 0.5)} | others
 
-    monkeypatch.setattr(tuning._Search, "_score", score)
+    monkeypatch.setattr(search.Search, "_score", score)
     cksmote.ok(method, save(floats()), *TUNE, "-o", "tuned.csv")
     assert (read("tuned.csv") == cksmote.ok(method, "in.csv").out) == keeps_auto
 
