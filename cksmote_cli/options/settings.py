@@ -139,6 +139,12 @@ class Settings(SamplerOptions):
         default=False,
         panel=Panel.COLUMNS,
     )
+    all_real: bool = option(
+        Switch(),
+        "Split or score the table even if it looks balanced already.",
+        default=False,
+        panel=Panel.COLUMNS,
+    )
     decimal: str | None = option(
         Choice("MARK", choices=(".", ",")),
         "The decimal mark: a point or a comma. Default: detected.",

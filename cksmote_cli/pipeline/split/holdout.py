@@ -41,10 +41,16 @@ def group_rows(dataset: Dataset, label: Label, settings: Settings) -> Grouping:
 
 
 def refuse_own_output(dataset: Dataset, label: Label, settings: Settings) -> list[str]:
-    """Raise `DataError` if the table is balanced already, or warn if the user overrules that."""
+    """Raise `DataError` if the table is balanced already, or warn if it may be."""
     dataset = dataset.restored()
-    scan = scan_rows(dataset, label, settings)
-    return check_not_balanced(dataset, scan, _pinned_as(Role.CARRY, dataset.table, settings, label))
+    return _check_rows_are_real(dataset, scan_rows(dataset, label, settings), settings)
+
+
+def _check_rows_are_real(dataset: Dataset, scan: RowScan, settings: Settings) -> list[str]:
+    if settings.all_real:
+        return []
+    carried = _pinned_as(Role.CARRY, dataset.table, settings, scan.classes.label)
+    return check_not_balanced(dataset, scan, carried)
 
 
 def _pinned_as(role: Role, table: Table, settings: Settings, label: Label) -> set[int]:
@@ -59,8 +65,7 @@ def _scan_and_group(dataset: Dataset, label: Label, settings: Settings) -> tuple
     This serves `--test-size`, `evaluate` and `--tune`. It never sees rows already held out.
     """
     scan = scan_rows(dataset, label, settings)
-    carried = _pinned_as(Role.CARRY, dataset.table, settings, label)
-    warnings = check_not_balanced(dataset, scan, carried)
+    warnings = _check_rows_are_real(dataset, scan, settings)
     grouping = Grouping()
     if scan.time_column is not None:
         grouping = by_time.group_for_time(scan, dataset.table.schema.names)

@@ -1,7 +1,8 @@
-"""Recognise a table that this program has balanced already, which no split can test fairly.
+"""Recognise a table that is balanced already, which no split can test fairly.
 
 New rows lie between real ones. With some on each side of a split, a model is tested on what it
-was trained on, and scores nearly perfectly on noise.
+was trained on, and scores nearly perfectly on noise. A column may mark the new rows, or
+else `appended_rows` may find them.
 """
 
 from collections.abc import Collection
@@ -15,6 +16,7 @@ from cksmote_cli.columns.labels.classes import UNLABELLED
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
+from cksmote_cli.pipeline.split.appended_rows import find_appended_rows
 from cksmote_cli.pipeline.split.column_names import names_a_marker
 from cksmote_cli.pipeline.split.hashing import as_numbers
 from cksmote_cli.pipeline.split.scan import RowScan, split_by_chunk
@@ -44,10 +46,13 @@ class _Evidence:
 
 
 def check_not_balanced(dataset: Dataset, scan: RowScan, carried: Collection[int]) -> list[str]:
-    """Raise `DataError` if a column shows new rows, or return a warning if it is `carried`."""
+    """Raise `DataError` if the table surely holds new rows, or return a warning if it may.
+
+    A column that shows new rows gives only a warning if it is `carried`.
+    """
     evidence = _find_evidence(dataset, scan)
     if evidence is None:
-        return []
+        return _check_last_rows(dataset, scan)
     name = dataset.table.schema.names[evidence.column]
     finding = (
         f"This table looks balanced already: column {quoted(name)} {evidence.verb} "
@@ -59,6 +64,21 @@ def check_not_balanced(dataset: Dataset, scan: RowScan, carried: Collection[int]
         f"{finding}\nRun this on the original table. If every row is real, add --carry "
         f"{quoted(dataset.table.column_argument(evidence.column))}."
     )
+
+
+def _check_last_rows(dataset: Dataset, scan: RowScan) -> list[str]:
+    appended = find_appended_rows(dataset, scan)
+    if appended is None:
+        return []
+    name = quoted(scan.classes.names[appended.class_index])
+    sign = f"the last rows of class {name} are near copies of its earlier ones"
+    advice = "Run this on the original table. If every row is real, give --all-real."
+    if appended.is_sure:
+        raise DataError(
+            f"This table looks balanced already: {sign}, and scores on them would be far too "
+            f"good.\n{advice}"
+        )
+    return [f"This table may be balanced already: {sign}, so scores may be too good. {advice}"]
 
 
 def _find_evidence(dataset: Dataset, scan: RowScan) -> _Evidence | None:
