@@ -3,7 +3,6 @@
 The options check their own ranges. This checks what only Python can pass, such as a wrong type.
 """
 
-import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral, Real
@@ -22,18 +21,19 @@ from cksmote_cli.options.roles import ROLE_OPTIONS
 from cksmote_cli.options.settings import Settings
 from cksmote_cli.options.value_types import Choice, Number, OnOff, Switch
 from cksmote_cli.pipeline.shrink import kept_sizes
+from cksmote_cli.report.python_words import PythonWords
 
 # A seed that is drawn from a random state is below this.
 _SEED_LIMIT = 2**31
 # imbalanced-learn's words for growing every class to the size of the largest.
 _GROW_ALL = ("auto", "all", "not majority")
 _GROW_SOME = ("minority", "not minority")
-_FLAG = re.compile(r"""(?<![\w'"-])--[a-z][a-z0-9-]*""")
 # Options that a sampler takes in another way.
 _OTHER_NAMES = {
     "--seed": "random_state",
     "--jobs": "n_jobs",
     "--label": "y",
+    "--all-real": "ratio as a number",
     "--weight-column": "weights=True",
 }
 
@@ -69,10 +69,8 @@ def n_threads_of(n_jobs: Any) -> int:
     return int(n_jobs) if int(n_jobs) > 0 else max(available_cpus() + 1 + int(n_jobs), 1)
 
 
-def in_python_words(
-    message: str, parameters: Mapping[str, Any], method: type[MethodOptions]
-) -> str:
-    """Return a message of the pipeline with parameters in the place of the flags that it names."""
+def python_words(parameters: Mapping[str, Any], method: type[MethodOptions]) -> PythonWords:
+    """Return what puts a sampler's parameters in the place of the flags that a message names."""
     names = dict(_OTHER_NAMES)
     for option in [*Settings.declared(), *method.declared()]:
         if option.name in parameters:
@@ -80,7 +78,7 @@ def in_python_words(
             names[option.flag] = f"{option.name}=True" if is_switch else option.name
             if isinstance(option.value_type, OnOff):
                 names[OnOff.off_flag(option.flag)] = f"{option.name}=False"
-    return _FLAG.sub(lambda flag: names.get(flag[0], flag[0]), message)
+    return PythonWords(names)
 
 
 def _checked(parameters: Mapping[str, Any], options: list[Option]) -> dict[str, Any]:

@@ -147,6 +147,7 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
     def _fit(self, X: Any, y: Any) -> tuple[Any, Any]:
         """Resample, raise the warnings, and set the attributes."""
         given, method = self.get_params(deep=False), self._options_class
+        reword = parameters.python_words(given, method)
         try:
             inputs = Inputs.of(X, y)
             settings = parameters.settings_of(given, inputs, y)
@@ -154,17 +155,17 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
             n_threads = parameters.n_threads_of(self.n_jobs)
             fit = fit_inputs(inputs, options, settings, n_threads)
         except CksmoteError as error:
-            error.args = (parameters.in_python_words(str(error), given, method),)
+            error.args = (reword(str(error)),)
             raise
         for warning in fit.warnings:
-            message = parameters.in_python_words(warning, given, method)
-            warnings.warn(message, stacklevel=_CALLER_STACK_LEVEL)
+            warnings.warn(reword(warning), stacklevel=_CALLER_STACK_LEVEL)
 
         # An earlier fit may have set these two, which not every fit has.
         for name in ("feature_names_in_", "sample_weight_"):
             self.__dict__.pop(name, None)
         self._describe_columns(inputs.X.names, fit.plan.prepared)
         self._describe_rows(inputs, fit)
+        self._report = LazyReport(fit.plan, fit.n_repeats, reword)
         return fit.X, fit.y
 
     def _describe_columns(self, names: list[Any], prepared: PreparedTable) -> None:
@@ -186,7 +187,6 @@ class _Sampler(OneToOneFeatureMixin, BaseEstimator, SamplerOptions):  # type: ig
         if fit.weights is not None:
             self.sample_weight_ = fit.weights
         self._provenance = Provenance(classes, fit.new_rows.positions, fit.n_kept)
-        self._report = LazyReport(fit.plan, fit.n_repeats)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -21,6 +21,7 @@ _USUAL_ENTRIES = (("quote", '"'), ("header", "line 1"))
 # New rows are near copies if they lie within this share of the distance between real rows.
 _NEAR_COPY_DISTANCE = 0.5
 _MIN_WHOLE_WEIGHT = 100
+GROUPING_ADVICE = "--group names another column; --no-group splits row by row."
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -166,7 +167,7 @@ def preparation(report: BalanceReport) -> Iterator[str]:
     if split := report.time_split:
         text = f"Test rows start at {split.column} {split.first_test_time}"
         if split.earlier_test_rows:
-            text += f", and {counted(split.earlier_test_rows, 'earlier row')} went with their group"
+            text += f"; groups add {counted(split.earlier_test_rows, 'earlier row')}"
         yield f"{text}."
     if report.table.dropped_columns:
         yield dropped(report.table)
@@ -179,15 +180,15 @@ def dropped(table: TableReport) -> str:
 def kept_together(kept: KeptTogether | None) -> Iterator[str]:
     if kept is None:
         return
-    reasons = [f"rows with the same {name}" for name in kept.columns]
+    reasons = [f"each {name}" for name in kept.columns]
     if kept.copies:
         reasons.append("copies of a row")
     if reasons:
         yield (
             f"Kept on one side: {' and '.join(reasons)} ({counted(kept.rows, 'row')} in "
-            f"{counted(kept.groups, 'group')} of up to {kept.largest_group:,}). "
-            "--group names another column; --no-group splits row by row."
+            f"{counted(kept.groups, 'group')} of up to {kept.largest_group:,})."
         )
+        yield GROUPING_ADVICE
     if kept.chance_copies:
         yield (
             f"{counted(kept.chance_copies, 'row')} have copies that may lie on both sides: "

@@ -157,3 +157,12 @@ def test_the_report_prints_shows_as_html_and_survives_a_pickle(sampler):
     assert "\x1b" not in text
     assert ("&lt;b&gt;income" in html, "<b>income" in html) == (True, False)
     assert str(pickle.loads(pickle.dumps(fitted)).report_) == text
+
+
+def test_the_report_speaks_of_parameters_and_not_of_flags(sampler):
+    table = mixed()
+    report = sampler(shrink=200).fit(table.drop(columns="churn"), table.churn).report_
+    assert "--" not in str(report)
+    assert "shrink removed 40 rows" in str(report)
+    for text in (str(report), report._repr_html_()):
+        assert re.search(r"(clusters|t1)=[\d.]+, (threshold|t2)=\d", text)

@@ -42,6 +42,18 @@ def test_two_classes_fit_one_screen(cksmote, method, monkeypatch, table):
     assert sum(max(-(-len(line) // 80), 1) for line in lines) <= 23
 
 
+def test_what_was_decided_stays_on_a_screen_that_every_step_fills(cksmote, monkeypatch):
+    monkeypatch.setenv("LINES", "24")
+    table = bookings()
+    table.insert(0, "customer_id", [f"C{row // 2}" for row in range(600)])
+    flags = ["--shrink", 200, "--weight-column", "w", "--drop", "score", "--group", "customer_id"]
+    flags += ["--time", "arrive", "--test-size", 0.2, "--test-output", "test.csv"]
+    text = balanced(cksmote, table, *flags)
+    assert len(text.splitlines()) <= 23
+    for said in ("Dropped", "Kept on one side", "Read as", "Columns by role", "Chosen", "apart"):
+        assert said in text
+
+
 def test_a_larger_screen_shows_more(cksmote, monkeypatch):
     narrow = balanced(cksmote, bookings())
     monkeypatch.setenv("COLUMNS", "160")

@@ -4,6 +4,7 @@ Jinja escapes all that a template prints, so a user's text stays text.
 """
 
 import json
+from collections.abc import Callable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -22,7 +23,8 @@ _TEMPLATES = {
 }
 
 
-def as_html(report: Report) -> str:
+def as_html(report: Report, reword: Callable[[str], str] = str) -> str:
+    """`reword` changes the text that names flags."""
     environment = Environment(
         loader=PackageLoader(__name__),
         autoescape=True,
@@ -33,6 +35,7 @@ def as_html(report: Report) -> str:
     )
     environment.filters |= {
         "number": "{:,}".format,
+        "reword": reword,
         "percent": sentences.percent,
         "json": lambda value: json.dumps(value, ensure_ascii=False),
     }

@@ -1,7 +1,7 @@
 """Lay out each kind of report for a terminal."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rich.console import Console, RenderableType
 from rich.text import Text
@@ -19,21 +19,23 @@ _PLAIN_HEIGHT = 25
 
 def print_to_terminal(report: Report, *, stderr: bool) -> None:
     """Print a report, with its long lists cut short."""
-    _print(report, Console(stderr=stderr, highlight=False), is_full=False)
+    console = Console(stderr=stderr, highlight=False)
+    _print(report, console, View(console.width))
 
 
-def as_plain_text(report: Report, width: int, *, is_full: bool) -> str:
+def as_plain_text(
+    report: Report, width: int, *, is_full: bool, reword: Callable[[str], str] = str
+) -> str:
     """Return what a terminal of this `width` would show, without colour."""
     text = io.StringIO()
     console = Console(
         file=text, width=width, height=_PLAIN_HEIGHT, color_system=None, force_jupyter=False
     )
-    _print(report, console, is_full=is_full)
+    _print(report, console, View(width, is_full, reword))
     return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines())
 
 
-def _print(report: Report, console: Console, *, is_full: bool) -> None:
-    view = View(console.width, is_full)
+def _print(report: Report, console: Console, view: View) -> None:
     parts: Iterable[RenderableType]
     match report:
         case BalanceReport():

@@ -10,7 +10,7 @@ from cksmote_cli.report.model import BalanceReport
 from cksmote_cli.report.terminal import columns, screen
 from cksmote_cli.report.terminal.classes import class_sizes, grown_classes
 from cksmote_cli.report.terminal.remarks import remarks
-from cksmote_cli.report.terminal.screen import DETAIL, MAIN, NOTE, Line
+from cksmote_cli.report.terminal.screen import DETAIL, ESSENTIAL, MAIN, NOTE, Line
 from cksmote_cli.report.terminal.widgets import View, as_text, as_unbroken_line, labelled
 
 # With two classes the report takes the terminal's rows but one, within these limits. With more,
@@ -33,7 +33,7 @@ def balance_parts(report: BalanceReport, console: Console, view: View) -> list[R
     printed = {part.plain for part in shown if isinstance(part, Text)}
     n_hidden = sum(as_text(note).plain not in printed for note in report.notes)
     more = sentences.counted(n_hidden, "more note") if n_hidden else "the rest"
-    closing = f"--report FILE.html has {more}."
+    closing = view.reword(f"--report FILE.html has {more}.")
     if sentences.by_growth(report.classes):
         closing += " Does balancing help? Run cksmote evaluate."
     return [*shown, as_text(closing, "dim")]
@@ -46,8 +46,9 @@ def _lines(report: BalanceReport, view: View) -> Iterator[Line]:
         Text.assemble((report.title, "bold"), as_text(f"  {table.input} -> {report.output}"))
     )
     yield from class_sizes(report.classes, label, view)
-    yield from (Line(as_text(text)) for text in sentences.preparation(report))
-    yield from (Line(as_text(text)) for text in sentences.kept_together(report.kept_together))
+    yield from (Line(as_text(view.reword(text))) for text in sentences.preparation(report))
+    for said in sentences.kept_together(report.kept_together):
+        yield Line(as_text(said), MAIN if said == sentences.GROUPING_ADVICE else ESSENTIAL)
     yield from grown_classes(report.classes, label, view)
     if grown:
         yield from columns.rules_in_brief(table.rules, view)
@@ -56,8 +57,7 @@ def _lines(report: BalanceReport, view: View) -> Iterator[Line]:
 
     yield Line("", MAIN + 1)
     yield Line(
-        labelled("Read as", f"{sentences.table_format(table)}; {sentences.run_choices(report)}"),
-        MAIN,
+        labelled("Read as", f"{sentences.table_format(table)}; {sentences.run_choices(report)}")
     )
     yield from columns.roles(table.columns, view)
     if report.tuned is not None:
@@ -67,7 +67,7 @@ def _lines(report: BalanceReport, view: View) -> Iterator[Line]:
             sentences.setting_flags(report.method, grown[0], automatic=automatic) if grown else ""
         )
         if flags and report.tuned is None:
-            yield Line(as_unbroken_line(f"{source}: {flags}"), NOTE)
+            yield Line(as_unbroken_line(f"{source}: {view.reword(flags)}"))
     for place, note in enumerate(remarks(report.notes, [])):
         yield Line(note, NOTE if place < _LEADING_NOTES else DETAIL)
     yield from map(Line, remarks([], report.warnings))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rich.cells import cell_len
+from rich.console import Group
 from rich.padding import Padding
 from rich.text import Text
 
@@ -10,7 +11,7 @@ from cksmote_cli.messages import printable
 from cksmote_cli.report import sentences
 from cksmote_cli.report.analysis.findings import BRIEF_CLUSTERS
 from cksmote_cli.report.model import ClassReport, ClusterReport, Trait
-from cksmote_cli.report.terminal.screen import ESSENTIAL, EXTRA, MAIN, Line
+from cksmote_cli.report.terminal.screen import EXTRA, MAIN, SUMMARY, Line
 from cksmote_cli.report.terminal.widgets import (
     BAR_WIDTH,
     SizeBar,
@@ -76,7 +77,7 @@ def grown_classes(classes: list[ClassReport], label: str, view: View) -> Iterato
         yield Line("", MAIN)
         yield Line(labelled(sentences.class_title(label, each.name), sentences.growth(each)))
         if each.traits:
-            yield Line(_typical_row(each.traits, view))
+            yield Line(_typical_row(each.traits, view), SUMMARY)
         yield from _clusters(each, view)
         yield Line("", MAIN + 1)
         yield from _comparison(each, view)
@@ -113,11 +114,12 @@ def _clusters(grown: ClassReport, view: View) -> Iterator[Line]:
         texts = [trait.text for trait in cluster.traits] or [sentences.without_traits(grown)]
         return numbers + _list_that_fits(texts, view, view.width - len(numbers))
 
-    yield Line(as_text(f"{aligned(headers)}what sets the cluster apart in its class", "underline"))
-    for place, cluster in enumerate(kept):
-        yield Line(as_text(row(cluster)), MAIN + place - 1 if place else ESSENTIAL)
+    header = as_text(f"{aligned(headers)}what sets the cluster apart in its class", "underline")
+    yield Line(Group(header, as_text(row(kept[0]))), SUMMARY)
+    for place, cluster in enumerate(kept[1:]):
+        yield Line(as_text(row(cluster)), MAIN + place)
     if summary := sentences.passed_over(grown):
-        yield Line(labelled("Passed over", summary))
+        yield Line(labelled("Passed over", summary), SUMMARY)
     for place, cluster in enumerate(passed_over):
         yield Line(as_text(row(cluster)), MAIN + 3 * place)
         if view.is_full and cluster.passed_over_rows:

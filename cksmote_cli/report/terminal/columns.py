@@ -41,7 +41,7 @@ def roles(columns: list[ColumnReport], view: View) -> Iterator[Line]:
     if not names:
         return
     counts = ", ".join(f"{len(listed):,} {role}" for role, listed in names.items())
-    yield Line(as_text(f"Columns by role: {counts}"), MAIN)
+    yield Line(as_text(f"Columns by role: {counts}"))
     for role, listed in names.items():
         grid = new_grid("", "", left_aligned=(0, 1))
         grid.columns[0].min_width = max(map(len, Role))

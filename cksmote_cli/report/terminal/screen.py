@@ -9,10 +9,11 @@ from rich.text import Text
 
 # How much a line matters. Those of a list count on from there, so that the list loses its end.
 ESSENTIAL = 0
-NOTE = 1
-MAIN = 2
-DETAIL = 4
-EXTRA = 7
+SUMMARY = 1
+NOTE = 2
+MAIN = 3
+DETAIL = 5
+EXTRA = 8
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Pieces of a terminal report. All that is the user's goes in as `Text`, never as markup."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -21,10 +21,14 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class View:
-    """How a report is shown: at a `width`, and either in full or with its lists cut short."""
+    """How a report is shown: at a `width`, and either in full or with its lists cut short.
+
+    `reword` changes the text that names flags.
+    """
 
     width: int
     is_full: bool = False
+    reword: Callable[[str], str] = str
 
     @property
     def is_wide(self) -> bool:

@@ -188,7 +188,7 @@ def test_a_code_or_a_measurement_is_no_subject(cksmote, name, n_values):
 
 def test_the_terminal_says_what_was_kept_and_no_group_ends_it(cksmote):
     message = " ".join(cksmote.ok("ck-smote", save(visits()), *SPLIT).err.split())
-    assert "Kept on one side: rows with the same patient_id (600 rows in 150 groups" in message
+    assert "Kept on one side: each patient_id (600 rows in 150 groups" in message
     report, train, test = split(cksmote, "in.csv", "--no-group")
     assert shared(train, test, "patient_id")
     assert report["kept_together"] is None
