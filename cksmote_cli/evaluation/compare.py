@@ -61,6 +61,7 @@ def evaluate(
         metric=options.metric.key,
         test=outer.paired_test,
         n_rarest_rows=int(np.bincount(data.classes).min()),
+        shrinks_scored_rows=data.shrinks_scored_rows,
     )
     verdict = decide(comparison)
     multipliers = [each.multipliers for each in results[TUNED_THRESHOLD]]

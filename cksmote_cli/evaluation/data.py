@@ -55,6 +55,11 @@ class ScoringData:
     def n_classes(self) -> int:
         return len(self.class_names)
 
+    @property
+    def shrinks_scored_rows(self) -> bool:
+        """Whether `--shrink` keeps fewer rows of the largest class than are here."""
+        return bool(self.targets.kept_share < self.sampled_shares[0])
+
     @cached_property
     def sample_weight(self) -> FloatArray:
         """The weights that undo the sampling, so that scores speak of the table's class shares."""
@@ -106,7 +111,9 @@ def scoring_data(prepared: PreparedTable, n_folds: int) -> ScoringData:
             "weighted back to the table's class shares. --max-rows takes more."
         )
         if prepared.settings.shrink is not None:
-            notes.append("The sample is itself thinned, so --shrink may cost more than is shown.")
+            notes.append(
+                "The cost of --shrink is measured against the sample, not the whole table."
+            )
     training_rows = _training_row_numbers(prepared, sample.positions[rows])
     groups, times = prepared.grouping.groups, prepared.times
     kept = kept_sizes(sizes, prepared.settings.shrink)

@@ -34,6 +34,7 @@ class Comparison:
 
     `scores` has, for each contender and each score, its value on each fold. `metric` is the key of
     the one that decides. `n_rarest_rows` counts the rows of the smallest class.
+    `shrinks_scored_rows` is False if `--shrink` keeps more rows than a sample of the table has.
     """
 
     scores: Mapping[str, Mapping[str, FloatArray]]
@@ -41,6 +42,7 @@ class Comparison:
     metric: str
     test: PairedTest
     n_rarest_rows: int
+    shrinks_scored_rows: bool = True
 
     def phrase(self, name: str) -> str:
         """Return a contender's name as it reads in a sentence."""
@@ -122,7 +124,8 @@ def decide(comparison: Comparison) -> Verdict:
             verdict = replace(verdict, sentence=f"New rows do not help. {verdict.sentence}")
         is_likely = mean > gains[nearest].standard_error
         return replace(verdict, best_guess=nearest if is_likely else None)
-    can_shrink = SHRINKING in gains and comparison.is_as_good(SHRINKING, NO_RESAMPLING)
+    is_tested = SHRINKING in gains and comparison.shrinks_scored_rows
+    can_shrink = is_tested and comparison.is_as_good(SHRINKING, NO_RESAMPLING)
     return Verdict(
         Finding.NO_GAIN,
         SHRINKING if can_shrink else NO_RESAMPLING,
@@ -135,6 +138,8 @@ def cost_of_shrinking(comparison: Comparison) -> list[str]:
     """Return a sentence on what `--shrink` does to the ranking of rows, if it was tried."""
     if SHRINKING not in comparison.scores:
         return []
+    if not comparison.shrinks_scored_rows:
+        return ["--shrink keeps more rows than were scored. To see its cost, raise --max-rows."]
     before, after = (
         comparison.scores[name]["average_precision"].mean() for name in (NO_RESAMPLING, SHRINKING)
     )

@@ -148,6 +148,13 @@ def test_a_weight_column_restores_the_class_shares_in_training(cksmote, training
         assert np.bincount(each.classes, each.weights) == pytest.approx([200, 20])
 
 
+def test_no_cost_is_claimed_for_a_shrink_that_keeps_more_than_the_sample(cksmote):
+    flags = ["--shrink", 1500, "--ratio", 0, "--max-rows", 500]
+    report, _ = evaluated(cksmote, save(floats((2000, 200))), *flags)
+    assert "--shrink keeps more rows than were scored" in report["verdict"]
+    assert "Shrink the table" not in report["next_step"]
+
+
 def test_with_ratio_0_no_method_is_tried_and_the_command_shrinks(cksmote, winner):
     winner("shrink")
     report, means = evaluated(cksmote, save(floats()), "--shrink", 100, "--ratio", 0)
