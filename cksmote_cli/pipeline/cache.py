@@ -46,19 +46,22 @@ class PieceCache:
         self._max_bytes = CACHE_BYTES
         self._has_overflowed = memory_cap.is_below(_MIN_MEMORY_CAP)
 
+    @property
+    def _n_bytes(self) -> int:
+        return sum(piece.cached_bytes for piece in self.pieces)
+
     def limit_to(self, max_bytes: int) -> None:
         """Keep no table of over `max_bytes` from now on, and release one that is kept already."""
         self._max_bytes = min(self._max_bytes, max_bytes)
-        self.give_way_to(0)
-        self.release_if_overflowed()
+        self.make_room_for(0)
 
     def give_way_to(self, share: float) -> None:
         """Empty the cache in the next pass, if it and a copy of this share of it would not fit."""
-        n_bytes = sum(piece.cached_bytes for piece in self.pieces)
-        self._has_overflowed |= n_bytes * (1 + share) > self._max_bytes
+        self._has_overflowed |= self._n_bytes * (1 + share) > self._max_bytes
 
-    def release_if_overflowed(self) -> None:
-        """Give the memory back now, and not in the next pass, unless the whole table fits."""
+    def make_room_for(self, n_bytes: int) -> None:
+        """Give the memory back now, unless the whole table fits beside `n_bytes` of other data."""
+        self._has_overflowed |= self._n_bytes + n_bytes > self._max_bytes
         if self._has_overflowed:
             for piece in self.pieces:
                 piece.release()

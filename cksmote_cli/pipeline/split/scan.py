@@ -41,6 +41,8 @@ NO_VALUE = -1
 
 # How the times are read must not change with --seed, so their sample has a seed of its own.
 _TIME_SAMPLE_SEED = 0
+# Finding subjects and copies takes about this much memory.
+_GROUPING_BYTES_PER_ROW = 60
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -205,7 +207,8 @@ def scan_rows(dataset: Dataset, label: Label, settings: Settings) -> RowScan:
         else _find_time_column(dataset, head, time_index, na),
     )
     chunk_scans = list(dataset.run_pass("Splitting", partial(_scan_chunk, task), dataset.chunks))
-    dataset.cache.release_if_overflowed()  # a split needs memory for every row
+    n_rows = sum(len(each.label_codes) for each in chunk_scans)
+    dataset.cache.make_room_for(n_rows * _GROUPING_BYTES_PER_ROW if finds_groups else 0)
 
     counts: Counter[str] = Counter()
     for each in chunk_scans:
