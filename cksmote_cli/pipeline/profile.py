@@ -28,6 +28,9 @@ from cksmote_cli.pipeline.named_columns import (
 from cksmote_cli.pipeline.sample import TableSample
 from cksmote_cli.tables.table import Table
 
+# A run may add a column of weights and a column of marks at the end of a table.
+_MAX_ADDED_COLUMNS = 2
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -122,6 +125,7 @@ def _table_hints(
         decided[index] = Role.CARRY, "dropped"
         pinned.pop(index, None)
     unnamed = {index for index, name in enumerate(table.given_names or []) if not name.strip()}
+    n_columns = len(table.schema)
     return TableHints(
         positions=sample.positions,
         untyped=table.untyped,
@@ -130,4 +134,6 @@ def _table_hints(
         decided={index: role for index, role in decided.items() if index not in pinned},
         pinned=pinned,
         declared=table.declared_types,
+        appended=range(max(n_columns - _MAX_ADDED_COLUMNS, (label_column or 0) + 1), n_columns),
+        classes=sample.row_classes if sample.classes else None,
     )

@@ -14,6 +14,7 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns import names
 from cksmote_cli.columns.date_formats import SMALLEST_NUMERIC_DATE, DateFormat, find_date_format
 from cksmote_cli.columns.declared import DeclaredType
+from cksmote_cli.columns.inference.weights import are_class_weights
 from cksmote_cli.columns.inference.written_numbers import (
     has_accounting_signs,
     is_measurement_with_placeholders,
@@ -40,7 +41,8 @@ class TableHints:
     `positions` are the sample's row numbers in the table. `untyped` says that every cell is text,
     as in a CSV file. `unnamed` are the columns without a name, and those of a pandas index.
     `pinned` has the roles that the user gave, and `decided` other known roles with their reasons.
-    `declared` has the types that the header of a text file gives.
+    `declared` has the types that the header of a text file gives. `appended` are the columns that
+    stand where a run adds its own, after the label, and `classes` has each sampled row's class.
     """
 
     positions: IntArray
@@ -50,6 +52,8 @@ class TableHints:
     decided: dict[int, tuple[Role, str]] = field(default_factory=dict)
     pinned: dict[int, Role] = field(default_factory=dict)
     declared: dict[int, DeclaredType] = field(default_factory=dict)
+    appended: range = range(0)
+    classes: IntArray | None = None
 
 
 def are_nearly_whole(numbers: NDArray[np.float64]) -> bool:
@@ -111,10 +115,16 @@ class Evidence:
     def is_nearly_whole(self) -> bool:
         return self.notation is not None and are_nearly_whole(self.numbers)
 
-    @property
+    @cached_property
     def holds_weights(self) -> bool:
         """Whether the cells say how much each row counts, and so measure nothing about it."""
-        return self.notation is not None and names.named_like_sample_weight(self.name)
+        if self.notation is None or self.reading is None:
+            return False
+        if names.named_like_sample_weight(self.name):
+            return True
+        if self.index not in self.hints.appended or self.hints.classes is None:
+            return False
+        return are_class_weights(self.reading.values, self.hints.classes)
 
     @cached_property
     def date_format(self) -> DateFormat | None:

@@ -167,3 +167,22 @@ def test_numbers_that_say_when_are_carried(name, cells):
 )
 def test_numbers_that_say_how_much_are_no_dates(name, cells):
     assert inferred(name, cells * 20).role is Role.NUMBER
+
+
+def role_of_w(cksmote, name):
+    columns = cksmote.report("kmeans-smote", name)["table"]["columns"]
+    return next((each["role"], each["reason"]) for each in columns if each["name"] == "w")
+
+
+@pytest.mark.parametrize(
+    "flags", [[], ["--ratio", 0, "--shrink", 300], ["--shrink", 300, "--synthetic-column", "new"]]
+)
+def test_a_runs_own_weights_are_known_under_any_name(cksmote, flags):
+    table = save(floats((900, 70)))
+    cksmote.ok("kmeans-smote", table, *flags, "--weight-column", "w", "-o", "weighted.csv")
+    assert role_of_w(cksmote, "weighted.csv") == ("carry", "sample weights")
+
+
+def test_a_last_column_whose_values_occur_in_both_classes_is_a_number(cksmote):
+    table = floats((900, 70)).assign(w=np.resize([0.5, 1.5, 2.5, 4], 970))
+    assert role_of_w(cksmote, save(table)) == ("number", "numbers")
