@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 MAX_COLUMNS = 10_000
 # Large enough to hide the cost of a task, small enough that a few fit any memory.
 PIECE_BYTES = 4 << 20
-# Each column of a piece has a fixed cost, so a wide table's piece has this much for each...
-_PIECE_BYTES_PER_COLUMN = 20_000
+# Each column of a piece has a fixed cost, so with more columns than this a piece grows in step...
+_COLUMNS_PER_USUAL_PIECE = 200
 # ...up to this many times its usual size.
 _MAX_PIECE_MULTIPLE = 8
 
@@ -108,8 +108,8 @@ class Table:
 
 def piece_bytes(n_columns: int) -> int:
     """Return the size to aim at for the pieces of a table of this width."""
-    wanted = max(n_columns * _PIECE_BYTES_PER_COLUMN, PIECE_BYTES)
-    return min(wanted, _MAX_PIECE_MULTIPLE * PIECE_BYTES)
+    multiple = min(max(n_columns / _COLUMNS_PER_USUAL_PIECE, 1), _MAX_PIECE_MULTIPLE)
+    return int(multiple * PIECE_BYTES)
 
 
 def check_width(file_name: str, n_columns: int) -> None:

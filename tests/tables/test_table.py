@@ -17,6 +17,6 @@ def test_names_become_distinct_and_a_repeated_one_is_kept_the_first_time(names):
     assert all(unique[names.index(name)] == name for name in names if name.startswith("x"))
 
 
-@pytest.mark.parametrize(("n_columns", "factor"), [(1, 1), (200, 1), (420, 2), (10_000, 8)])
+@pytest.mark.parametrize(("n_columns", "factor"), [(1, 1), (200, 1), (400, 2), (10_000, 8)])
 def test_a_wide_table_gets_larger_pieces_up_to_a_limit(n_columns, factor):
-    assert piece_bytes(n_columns) == pytest.approx(factor * PIECE_BYTES, rel=0.01)
+    assert piece_bytes(n_columns) == factor * PIECE_BYTES
