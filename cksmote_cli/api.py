@@ -1,9 +1,9 @@
 """The one way in, for the commands, the Python classes and evaluation.
 
-`fit` turns a table into a plan for its new rows. It is `prepare` and then `plan_new_rows`, which
-are apart so that several methods can be tried on one prepared table. A plan's rows are made by
-`make_new_rows` in memory, or by `pipeline.write` as they are written. They follow the
-`kept_rows` of the table, and `row_weights` weighs both.
+`prepare` and then `plan_new_rows` turn a table into a plan for its new rows. They are apart so that
+several methods can be tried on one prepared table. A plan's rows are made by `make_new_rows` in
+memory, or by `pipeline.write` as they are written. They follow the `kept_rows` of the table, and
+`row_weights` weighs both.
 """
 
 from dataclasses import replace
@@ -44,13 +44,6 @@ _NO_FEATURES = (
     "Name one with --numeric or --categorical."
 )
 _ONE_ROW_KEPT = "--shrink 1 keeps one row of each class. To keep every row, leave it out."
-
-
-def fit(
-    dataset: Dataset, options: MethodOptions, settings: Settings, *, test_size: float | None = None
-) -> SamplingPlan:
-    """Plan the new rows of a table, after holding out `test_size` of its rows if that is given."""
-    return plan_new_rows(prepare(dataset, settings, test_size=test_size), options)
 
 
 def prepare(

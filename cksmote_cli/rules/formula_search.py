@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cksmote_cli.options.rounding import to_significant_digits
 from cksmote_cli.rules.equation import Values
 from cksmote_cli.rules.fixed_by_key import copied_variables
 from cksmote_cli.rules.formula import MAX_DIVISOR, Formula, Product, Sum
@@ -177,7 +178,7 @@ def _unsuitability(
     linear = relation.linearize(cells)
     is_finite = np.isfinite(linear)
     return (
-        float(f"{weight * np.median(effect_of_step[is_finite]):.1g}"),
+        to_significant_digits(float(weight * np.median(effect_of_step[is_finite])), 1),
         any(isinstance(rule, KnownValues) and rule.variable == target for rule in rules),
         bool(special_values_of(rules, target)),
         -weight * float(linear[is_finite].std()),
@@ -221,8 +222,8 @@ def _simplest_near(value: float, tolerance: float) -> float:
     """Return the nearby number of fewest digits, or one that divides by a whole number."""
     divisor = round(1 / value) if 1 / MAX_DIVISOR <= abs(value) < 1 else 0
     for digits in range(1, MAX_DIGITS):
-        candidates = [_significant(value, digits)]
-        if divisor and _significant(divisor, digits) == divisor:
+        candidates = [to_significant_digits(value, digits)]
+        if divisor and to_significant_digits(divisor, digits) == divisor:
             candidates.append(1 / divisor)
         for candidate in candidates:
             if abs(candidate - value) <= tolerance * abs(value):
@@ -247,7 +248,7 @@ def _with_rare_terms(formula: Formula, sample: Sample) -> Formula:
             longer = replace(
                 formula,
                 terms=(*formula.terms, term),
-                coefficients=(*formula.coefficients, _significant(float(ratio), 3)),
+                coefficients=(*formula.coefficients, to_significant_digits(float(ratio), 3)),
             )
             if np.count_nonzero(~longer.agrees(values) & np.isfinite(error)) <= len(exceptions) / 2:
                 formula = longer
@@ -314,7 +315,3 @@ def _count_violations(formula: Formula, values: Values) -> int:
             if exponent < 0:
                 is_defined &= values[term] != 0
     return int(np.count_nonzero(~formula.agrees(values) & is_defined))
-
-
-def _significant(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")

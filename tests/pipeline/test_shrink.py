@@ -140,7 +140,9 @@ def test_a_table_in_memory_gives_the_rows_and_weights_of_the_command(cksmote):
     flags = ["--shrink", 70, "--weight-column", "w"]
     cksmote.ok("kmeans-smote", save(table, "in.parquet"), *flags, "-o", "out.parquet")
     dataset = Dataset.open(table_in_memory(pa.record_batch(table)), Executor(1))
-    plan = api.fit(dataset, KMeansOptions(), Settings(shrink=70, weight_column="w"))
+    plan = api.plan_new_rows(
+        api.prepare(dataset, Settings(shrink=70, weight_column="w")), KMeansOptions()
+    )
     rows = pd.concat([table.iloc[api.kept_rows(plan)], api.make_new_rows(plan)[0].to_pandas()])
     assert (
         rows.assign(w=api.row_weights(plan)).values.tolist() == load("out.parquet").values.tolist()

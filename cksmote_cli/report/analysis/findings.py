@@ -1,6 +1,6 @@
 """Sample each growing class's real and new rows, and say what they are like."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ from cksmote_cli.columns.column import Column
 from cksmote_cli.core.distances import paired_distances
 from cksmote_cli.core.neighbors import nearest_row
 from cksmote_cli.options.rounding import to_significant_digits
-from cksmote_cli.pipeline.new_rows import Block, NewRows
+from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.pipeline.sample import TableSample
 from cksmote_cli.pipeline.split.spacing import evenly_spaced
@@ -65,15 +65,9 @@ def examine_classes(
         return {}
     n_compared = min(len(plan.class_plans), ALWAYS_COMPARED_CLASSES)
     n_rows = min(max(SAMPLE_CELLS // (len(columns) * n_compared), MIN_SAMPLE_ROWS), MAX_SAMPLE_ROWS)
-    examiner = _Examiner(plan, new_rows or new_row_maker(plan), columns, n_rows, in_full)
+    examiner = _Examiner(plan, new_rows or NewRows.for_samples(plan), columns, n_rows, in_full)
     findings = plan.prepared.dataset.executor.map_here(examiner.examine, classes)
     return dict(zip(classes, findings, strict=True))
-
-
-def new_row_maker(plan: SamplingPlan) -> NewRows:
-    """Return a maker for samples of the new rows. It skips listing the blocks of a huge plan."""
-    shortened = replace(plan, n_new_rows=np.minimum(plan.n_new_rows, MAX_SAMPLE_ROWS))
-    return NewRows.of(shortened, plan.assignment.rows.cells)
 
 
 def sample_new_rows(
@@ -82,7 +76,7 @@ def sample_new_rows(
     """Return up to `n_rows` of a class's new rows, drawn at random and in the output's order."""
     n_new_rows = int(plan.n_new_rows[class_index])
     rows = _random_rows(plan, class_index, n_new_rows, n_rows)
-    return new_rows.build(Block(class_index, start=0, stop=n_new_rows, offset=0), rows)[0]
+    return new_rows.build_some(class_index, rows)[0]
 
 
 @dataclass(frozen=True)

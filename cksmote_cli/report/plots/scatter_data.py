@@ -8,7 +8,7 @@ from cksmote_cli.array_types import FloatArray, IntArray
 from cksmote_cli.pipeline.new_rows import NewRows
 from cksmote_cli.pipeline.plan import SamplingPlan
 from cksmote_cli.pipeline.split.spacing import evenly_spaced
-from cksmote_cli.report.analysis.findings import new_row_maker, sample_new_rows
+from cksmote_cli.report.analysis.findings import sample_new_rows
 
 # More points than these only hide each other.
 _MAX_OTHER_POINTS = 4000
@@ -75,7 +75,7 @@ def _shown_rows(classes: IntArray, growing: list[int]) -> IntArray:
 def _new_points(plan: SamplingPlan) -> NewPoints:
     """Build some of each class's new rows."""
     profile, real = plan.prepared.profile, plan.assignment.rows
-    new_rows, restore = new_row_maker(plan), profile.encoder.scaling.restore
+    new_rows, restore = NewRows.for_samples(plan), profile.encoder.scaling.restore
     points, classes = [real.points[:0]], [real.classes[:0]]
     for class_index in plan.class_plans:
         n_points = _MAX_NEW_POINTS // len(plan.class_plans)
