@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cksmote_cli.array_types import FloatArray
+from cksmote_cli.columns.inference.weights import WEIGHT_DIGITS
 from cksmote_cli.columns.labels.classes import Classes
 from cksmote_cli.options.rounding import to_significant_digits
 from cksmote_cli.pipeline.dataset import Chunk
 from cksmote_cli.pipeline.plan import SamplingPlan
-
-# Weights are rounded to keep a text file short. A class's total stays right to a billionth.
-_SIGNIFICANT_DIGITS = 10
 
 
 @dataclass(frozen=True)
@@ -41,4 +39,4 @@ class RowWeights:
 
 def _rounded(weights: FloatArray) -> FloatArray:
     distinct, codes = np.unique(weights, return_inverse=True)
-    return np.array([to_significant_digits(each, _SIGNIFICANT_DIGITS) for each in distinct])[codes]
+    return np.array([to_significant_digits(each, WEIGHT_DIGITS) for each in distinct])[codes]

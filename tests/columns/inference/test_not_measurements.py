@@ -186,3 +186,25 @@ def test_a_runs_own_weights_are_known_under_any_name(cksmote, flags):
 def test_a_last_column_whose_values_occur_in_both_classes_is_a_number(cksmote):
     table = floats((900, 70)).assign(w=np.resize([0.5, 1.5, 2.5, 4], 970))
     assert role_of_w(cksmote, save(table)) == ("number", "numbers")
+
+
+def test_round_weights_are_known_too(cksmote):
+    cksmote.ok("kmeans-smote", save(floats((400, 100))), "--weight-column", "w", "-o", "made.csv")
+    assert role_of_w(cksmote, "made.csv") == ("carry", "sample weights")
+
+
+@pytest.mark.parametrize(
+    ("in_large_class", "in_small_class"),
+    [
+        (np.arange(40, 65) / 10, np.arange(65, 80) / 10),
+        ([0.5, 1.5, 2.5], [7.5]),
+        ([1] * 99 + [1.25], [1] * 20 + [2.37]),
+        (np.arange(1, 5) / 7, np.arange(5, 9) / 7),
+    ],
+    ids=["label cut from it", "doses", "mostly 1", "computed"],
+)
+def test_a_measurement_that_parts_the_classes_is_no_weight(cksmote, in_large_class, in_small_class):
+    table = floats((900, 70))
+    cells = np.resize(in_small_class, 970), np.resize(in_large_class, 970)
+    table["w"] = np.where(table.label == "c1", *cells)
+    assert role_of_w(cksmote, save(table)) == ("number", "numbers")
