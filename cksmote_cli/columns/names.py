@@ -56,12 +56,18 @@ _COORDINATES = {"t", "x", "y", "z"}
 _PREPOSITIONS = {"on", "per", "by", "with", "without", "of", "in", "for", "from", "since", "via"}
 _TIME_WORDS = {"date", "time", "timestamp", "datetime", "at", "ts", "epoch", "month", "period"}
 _DATE_WORDS = {"date", "dob", "birthdate"}
-# `joined` or `last_login` is when it happened. `paid` and `cases_closed` may be amounts.
+# `joined` or `account_closed` is when it happened. `paid` and `staff_hired` may be amounts.
 _EVENT = re.compile(
-    r"(.*[^s] )?(joined|created|updated|modified|opened|closed|started|ended|hired|born|registered|"
-    r"enrolled|admitted|discharged|signed up|sign ?up|expires|expiry|since|"
-    r"last (login|seen|active|visit)|[a-z]+ed on|dt)"
+    rf"({_THING} )?((first|last) )?(joined|created|updated|modified|opened|closed|started|ended|"
+    r"hired|born|registered|enrolled|admitted|discharged|signed up|sign ?up|expires|expiry|since|"
+    r"last (login|seen|active|visit))"
 )
+# `shipped_on` and `paid_at` are moments whatever comes before them. `odometer_at` is not.
+_STAMP = re.compile(
+    r"(.* )?([a-z]+ed (at|on)|(paid|sent|sold|seen|born|due|login|(start|end|expire)s?) at|"
+    r"dt|timestamp|datetime)|date( .*)?"
+)
+_SPAN_WORDS = {"diff", "difference", "delta", "range", "offset", "gap", "lag", "span"}
 
 
 @lru_cache  # one name is asked about many times in a row
@@ -169,13 +175,13 @@ def named_like_date(name: str) -> bool:
 def named_like_moment(name: str) -> bool:
     """Return whether a name such as `joined`, `created_at` or `date_of_sale` says when.
 
-    `amount_closed` and `days_since` say how much.
+    `amount_closed`, `days_since` and `date_diff` say how much.
     """
     words = split_words(name)
-    if any(map(_is_quantity, words)) or "to" in words:
+    if any(map(_is_quantity, words)) or "to" in words or not _SPAN_WORDS.isdisjoint(words):
         return False
-    is_event = _EVENT.fullmatch(as_phrase(name)) is not None
-    return is_event or words[0] == "date" or words[-1] in ("at", "timestamp", "datetime")
+    phrase = as_phrase(name)
+    return bool(_EVENT.fullmatch(phrase) or _STAMP.fullmatch(phrase))
 
 
 def named_like_code(name: str) -> bool:

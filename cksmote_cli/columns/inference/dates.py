@@ -19,8 +19,8 @@ _DATE_OR_TIME = (
 _MIN_MATCHING_SHARE = 0.8
 # Above this, a column named like a date holds 950315, 11282020 or a spreadsheet's count of days.
 _MIN_NAMED_DATE = 10_000
-# A spreadsheet counts days from 1900, and reaches this many in 2100.
-_MAX_DAY_COUNT = 73_051
+# A spreadsheet counts days from 1900, and reaches this many in 2050.
+_MAX_DAY_COUNT = 54_789
 _N_MONTHS = 12
 _FIRST_YEAR, _LAST_YEAR = 1900, 2199
 _LONGEST_MONTH = 31
@@ -58,8 +58,10 @@ def _are_months(numbers: FloatArray) -> bool:
 def _are_months_with_a_point(numbers: FloatArray) -> bool:
     """Return whether every number reads as YYYY.MM, or every one as MM.YYYY."""
     fractions, wholes = np.modf(numbers)
-    month_first = np.rint(fractions * 10_000) * 100 + wholes
-    return _are_months(np.round(numbers * 100, 2)) or _are_months(month_first)
+    years = np.rint(fractions * 10_000)
+    has_four_decimals = bool((years % 10).any())  # 1.2 and 3.2 are not months of the year 2000
+    is_month_first = has_four_decimals and _are_months(years * 100 + wholes)
+    return is_month_first or _are_months(np.round(numbers * 100, 2))
 
 
 def _are_days(numbers: FloatArray) -> bool:
