@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from cksmote_cli.columns.labels.guess import named_like_label
+from cksmote_cli.columns.names import named_like_id
 from cksmote_cli.columns.numbers.grammar import is_missing, is_number, parse_number
 from cksmote_cli.tables.csv.row_clues import TableSample
 
@@ -19,6 +20,8 @@ _MIN_MONOTONIC_RUN = 8
 _MIN_NAME_NUMBERS = 3
 # One word among a row's numbers may be a dirty cell. This many are names or units.
 _MIN_TELLING_WORDS = 2
+# A row of data hardly has this many cells that no other row has the like of.
+_MIN_TELLING_ODD_CELLS = 3
 # A title or a row of group names fills less than this share of the table's width.
 _SPARSE_SHARE = 0.5
 # A row of the wrong width is damaged data if more than this share of its cells are numbers.
@@ -126,13 +129,17 @@ class RowClassifier:
     def could_be_data(self, header: Cells) -> bool:
         """Return whether a row that was taken for the header might as well be an odd first row.
 
-        `Ann,gold,maybe` above other text differs in nothing from `name,plan,answer`.
+        `Ann,maybe` above other text differs in nothing from `name,answer`.
         """
         if len(header) != self._width or not header[0] or self.names_label(header):
             return False
         if named_like_label(header) or self._has_numbers_as_names(header):
             return False
+        if named_like_id(header[0]) and not any(map(str.isdigit, header[0])):
+            return False
         words = {header[index].casefold() for index in self._number_columns}
+        if len(words) + self._sample.clues(header).unfamiliar >= _MIN_TELLING_ODD_CELLS:
+            return False
         return len(words) < (_MIN_TELLING_WORDS if self._label_is_position else 1)
 
     def is_full_header(self, row: Cells) -> bool:

@@ -112,8 +112,15 @@ WORDS = "".join(f"{'abc'[n % 3]},{'no' if n % 4 else 'yes'}\n" for n in range(60
         (f"z,class\n{WORDS}", [], False),
         (f"who,amount,churn\n{body()}", [], False),
         (f"who,height,weight,churn\n{body(n_numbers=2)}", ["-l", "column4"], False),
+        ("colour,size,bought\n" + "red,big,no\nblue,small,yes\nred,small,no\n" * 20, [], False),
+        (
+            "colour,size,bought\n" + "red,1,no\nblue,2,yes\nred,3,no\n" * 20,
+            ["-l", "column3"],
+            False,
+        ),
+        (f"user_id,maybe\n{WORDS}", [], False),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_a_header_that_could_be_data_gets_a_warning(cksmote, text, flags, is_doubtful):
     warnings = cksmote.inspect(write(text), *flags)["warnings"]
