@@ -3,6 +3,8 @@
 Oversamplers append their rows, one class after another, so the table ends in unbroken runs of the
 grown classes. So does a real table that is sorted by its label, or whose cases came in a second
 batch. Only in an oversampled table are the runs near copies of their class's earlier rows.
+Cases that were measured again are near copies too, so a proof also needs a class size that looks
+chosen.
 """
 
 from collections.abc import Iterator
@@ -14,6 +16,7 @@ import numpy as np
 from cksmote_cli.array_types import BoolArray, IntArray
 from cksmote_cli.columns.labels.classes import UNLABELLED
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
+from cksmote_cli.pipeline.split.chosen_sizes import are_round_sizes
 from cksmote_cli.pipeline.split.hashing import Hashes, hash_cells, hash_rows, is_first_appearance
 from cksmote_cli.pipeline.split.near_copies import (
     MAX_COMPARED_ROWS,
@@ -37,6 +40,8 @@ _START_STEP = 1.4
 # A `near_copy_score` from the first of these on is a sign of new rows, and from the second a proof.
 _SUSPECT_SCORE = 3
 _SURE_SCORE = 4
+# Some oversamplers, such as ADASYN, miss the size of the largest class by up to this share.
+_NEARLY_EQUAL_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -73,21 +78,29 @@ def find_appended_rows(dataset: Dataset, scan: RowScan) -> AppendedRows | None:
     runs = [run for run in runs if run.class_index != real_class]
     del runs[_RUNS_FROM_EACH_END:-_RUNS_FROM_EACH_END]
     scores = {run.class_index: _scores(dataset, scan, run) for run in runs}
-    if found := _surest({index: each.of_whole_run for index, each in scores.items()}):
+    sizes = scan.classes.sizes
+    if found := _surest({index: each.of_whole_run for index, each in scores.items()}, sizes):
         return found
-    found = _surest({index: each.of_later_part for index, each in scores.items()})
+    found = _surest({index: each.of_later_part for index, each in scores.items()}, sizes)
     # A sorted table that measures its subjects twice has near copies at the end of every class.
     if found and _scores(dataset, scan, _Run(real_class, 0)).of_later_part < _SUSPECT_SCORE:
         return found
     return None
 
 
-def _surest(scores: dict[int, float]) -> AppendedRows | None:
+def _surest(scores: dict[int, float], class_sizes: IntArray) -> AppendedRows | None:
     """Return the class with the highest of these scores, unless all are low."""
     if max(scores.values(), default=0) < _SUSPECT_SCORE:
         return None
     class_index = max(scores, key=scores.__getitem__)
-    return AppendedRows(class_index, is_sure=scores[class_index] >= _SURE_SCORE)
+    is_sure = scores[class_index] >= _SURE_SCORE and _has_chosen_size(class_index, class_sizes)
+    return AppendedRows(class_index, is_sure)
+
+
+def _has_chosen_size(class_index: int, class_sizes: IntArray) -> bool:
+    size, largest = class_sizes[class_index], np.delete(class_sizes, class_index).max()
+    is_nearly_equal = abs(size - largest) <= _NEARLY_EQUAL_SHARE * largest
+    return bool(is_nearly_equal) or are_round_sizes(np.array([size]), largest)
 
 
 def _final_runs(row_classes: IntArray, class_sizes: IntArray) -> list[_Run]:

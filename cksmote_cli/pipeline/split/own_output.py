@@ -17,6 +17,7 @@ from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
 from cksmote_cli.pipeline.split.appended_rows import find_appended_rows
+from cksmote_cli.pipeline.split.chosen_sizes import are_round_sizes
 from cksmote_cli.pipeline.split.column_names import names_a_marker
 from cksmote_cli.pipeline.split.hashing import as_numbers
 from cksmote_cli.pipeline.split.scan import RowScan, split_by_chunk
@@ -27,9 +28,6 @@ _MIN_MARKED_ROWS = 5
 _MAX_CHANCE = 0.001
 # Class sizes that look chosen are evidence too, and need less from the ranges.
 _MAX_CHANCE_WITH_ROUND_SIZES = 0.1
-# A chosen --ratio is most often a multiple of this, and a chosen --count of this.
-_ROUND_RATIO = 0.05
-_ROUND_COUNT = 100
 # Interpolating needs this many real rows in a class.
 _MIN_REAL_ROWS = 2
 # The subset of the rows whose class has not grown.
@@ -129,10 +127,7 @@ def _max_chance(class_sizes: IntArray, grown: list[int]) -> float:
     largest = np.delete(class_sizes, grown).max()
     if (sizes == largest).all():
         return 1.0
-    round_ratios = np.rint(sizes / largest / _ROUND_RATIO) * _ROUND_RATIO
-    has_round_ratio = np.abs(round_ratios * largest - sizes) <= 0.5  # to the nearest row
-    is_round = has_round_ratio | (sizes % _ROUND_COUNT == 0)
-    return _MAX_CHANCE_WITH_ROUND_SIZES if is_round.all() else _MAX_CHANCE
+    return _MAX_CHANCE_WITH_ROUND_SIZES if are_round_sizes(sizes, largest) else _MAX_CHANCE
 
 
 def _chance_of_staying_in_range(

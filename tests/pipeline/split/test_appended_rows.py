@@ -60,3 +60,11 @@ def test_a_sorted_table_that_measures_everyone_twice_raises_no_alarm(cksmote):
     assert (
         warnings_of(cksmote, pd.concat([first, second]).sort_values("label", kind="stable")) == []
     )
+
+
+def test_cases_that_were_measured_again_are_not_refused(cksmote):
+    table = floats((410, 83), n_features=5)
+    cases = table[table.label == "c1"].drop(columns="label")
+    again = (cases + np.random.default_rng(1).normal(0, 0.05, cases.shape)).assign(label="c1")
+    (warning,) = warnings_of(cksmote, pd.concat([table, again]))
+    assert "near copies" in warning
