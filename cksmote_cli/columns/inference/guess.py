@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias, cast
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,6 +14,7 @@ from cksmote_cli.columns.inference import codes, ids
 from cksmote_cli.columns.inference.dates import holds_dates
 from cksmote_cli.columns.inference.evidence import MAX_LEVELS, Evidence
 from cksmote_cli.columns.inference.written_numbers import has_mixed_units
+from cksmote_cli.columns.values import factorize
 from cksmote_cli.options.roles import Role
 
 # A role, and the reason that the report gives for it.
@@ -24,6 +26,8 @@ _FREE_TEXT_BYTES = 80
 _FEW_CODES = 20
 # A category's levels occur twice each on average, but a tiny table may always have this many.
 _LEVELS_ALWAYS_ALLOWED = 3
+# With fewer rows for each of its values, a feature may match the classes by chance.
+_MIN_ROWS_PER_CLASS_VALUE = 10
 # 37.5 kg, USD 37.50 or '37.5. The report says why a column that is mostly such cells is carried.
 _NUMBER_WITH_TEXT = r"""^\s*(?:[A-Z$]{2,3} |['="(<>]+)?[-+]?[0-9][0-9.,]* ?[^\s0-9]*\s*$"""
 _MIN_NUMBER_WITH_TEXT_SHARE = 0.5
@@ -38,6 +42,7 @@ def guess_role(column: Evidence) -> Guess:
         _binary,
         _declared,
         _weights,
+        _copy_of_the_label,
         _lookalike_codes,
         _constant,
         _written_date,
@@ -89,6 +94,19 @@ def _declared(column: Evidence) -> Guess | None:
 
 def _weights(column: Evidence) -> Guess | None:
     return (Role.CARRY, "sample weights") if column.holds_weights else None
+
+
+def _copy_of_the_label(column: Evidence) -> Guess | None:
+    """Test for a last column with one value for each class, such as a class's code or weight."""
+    classes = column.hints.classes
+    if classes is None or column.index not in column.hints.appended:
+        return None
+    codes, values = factorize(column.cells)
+    n_pairs = len(np.unique(np.int64(len(values)) * classes + codes))
+    is_one_to_one = 1 < n_pairs == len(values) == len(np.unique(classes))
+    if is_one_to_one and len(classes) >= _MIN_ROWS_PER_CLASS_VALUE * n_pairs:
+        return Role.CARRY, "repeats the label"
+    return None
 
 
 def _lookalike_codes(column: Evidence) -> Guess | None:

@@ -215,3 +215,11 @@ def test_a_measurement_that_parts_the_classes_is_no_weight(cksmote, in_large_cla
     cells = np.resize(in_small_class, 970), np.resize(in_large_class, 970)
     table["w"] = np.where(table.label == "c1", *cells)
     assert role_of_w(cksmote, save(table)) == ("number", "numbers")
+
+
+@pytest.mark.parametrize("cells", [(27, 3), (0, 1), ("stayed", "left")])
+def test_a_last_column_with_one_value_for_each_class_is_no_feature(cksmote, cells):
+    table = floats().assign(w=lambda rows: np.where(rows.label == "c0", *cells))
+    assert role_of_w(cksmote, save(table)) == ("carry", "repeats the label")
+    table.loc[0, "w"] = table.w[table.w != table.w[0]].iloc[0]
+    assert role_of_w(cksmote, save(table)) == ("category", "two values")
