@@ -39,9 +39,11 @@ FINDERS: tuple[Finder, ...] = (
 
 
 def find_rules(sample: Sample, declared: Sequence[Rule]) -> list[Rule]:
-    """Return the `declared` rules and all that are found beside them."""
+    """Return the `declared` rules and all that are found and do not just say the same."""
     rules = list(declared)
     with np.errstate(all="ignore"):  # a missing or overflowing value fails a test by itself
         for finder in FINDERS:
             rules += finder(sample, rules)
-    return rules
+    said = {rule.describe().replace(" ", "") for rule in declared}
+    found = rules[len(declared) :]
+    return [*declared, *(rule for rule in found if rule.describe().replace(" ", "") not in said)]

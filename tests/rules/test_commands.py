@@ -206,3 +206,10 @@ def test_a_rule_on_numbers_too_long_for_a_float_is_refused(cksmote):
     table = floats().assign(amount=amount, total=amount + 7)
     message = cksmote.fails("ck-smote", save(table), "--rule", "total = amount + 7", code=2)
     assert "over 15 digits" in message
+
+
+def test_a_rule_that_is_declared_and_would_be_found_is_listed_once():
+    low, high = np.sort(np.random.default_rng(0).uniform(0, 100, (2, 300)), axis=0).round(2)
+    X, y = pd.DataFrame({"paid": low, "loan": high}), np.arange(300) < 60
+    assert KMeansSMOTE().fit(X, y).rules_ == ["paid <= loan"]
+    assert KMeansSMOTE(rules=["paid<=loan"]).fit(X, y).rules_ == ["paid<=loan"]
