@@ -52,7 +52,7 @@ class KMeansOptions(MethodOptions):
     density_exponent: float | Literal["features"] | None = option(
         Number("M", maximum=10**6, words=("features", AUTO)),
         "Higher gives more new rows to clusters whose rows lie far apart. 'features' means the "
-        "number of columns. Default 0.5.",
+        "number of features. Default 0.5.",
     )
     neighbors: int | None = option(
         Number("K", minimum=1, maximum=1000, is_whole=True, words=(AUTO,)),

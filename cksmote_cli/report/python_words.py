@@ -12,6 +12,7 @@ _FLAG = re.compile(
 _PHRASES = {
     "kmeans-smote --clusters 1": "KMeansSMOTE(clusters=1)",
     "--report FILE.html": "report_.whole",
+    "the sample weights in weight, and not on that column": "the weights in sample_weight_",
 }
 
 

@@ -161,7 +161,8 @@ def test_the_report_prints_shows_as_html_and_survives_a_pickle(sampler):
 
 def test_the_report_speaks_of_parameters_and_not_of_flags(sampler):
     table = mixed()
-    report = sampler(shrink=200).fit(table.drop(columns="churn"), table.churn).report_
+    report = sampler(shrink=200, weights=True).fit(table.drop(columns="churn"), table.churn).report_
+    assert "Train with the weights in sample_weight_." in str(report)
     assert "--" not in str(report)
     assert "shrink removed 40 rows" in str(report)
     for text in (str(report), report._repr_html_()):

@@ -9,7 +9,7 @@ from cksmote_cli.evaluation import cross_validation
 from cksmote_cli.evaluation.class_targets import ClassTargets
 from cksmote_cli.evaluation.ratio import best_ratio, candidate_ratios
 from tests.repeats import noise
-from tests.samples import floats, load, save
+from tests.samples import floats, load, read, save
 
 AUTO = ["--ratio", "auto", "--classifier", "logistic", "-j", 1]
 
@@ -79,3 +79,10 @@ def test_evaluate_chooses_the_ratio_within_each_training_fold(cksmote, monkeypat
 def test_a_sampled_fold_grows_as_the_table_would(targets, in_fold, in_table):
     sizes = targets.final_sizes(np.array([1000, 100]), np.array([10_000.0, 100.0]))
     assert [each.tolist() for each in sizes] == [in_fold, in_table]
+
+
+def test_the_report_gives_the_automatic_settings_beside_the_chosen_ratio(cksmote):
+    flags = [*AUTO, "--metric", "g-mean", "-o", "out.csv", "--report", "report.txt"]
+    cksmote.ok("kmeans-smote", save(overlapping()), *flags)
+    text = read("report.txt").decode()
+    assert "Cross-validation chose: --ratio 1\nChosen: --clusters 18 " in text

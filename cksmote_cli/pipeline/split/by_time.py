@@ -39,8 +39,8 @@ def group_for_time(scan: RowScan, names: list[str]) -> Grouping:
     times, name = scan.times, quoted(scan.time_column.name)
     people = tuple(scan.candidates.people)
     note = (
-        f"Time alone decides the split, so one {listed_columns(people, names)} may be on both "
-        "sides. To test on new ones only, add --group."
+        f"Time alone decides the split, so a {listed_columns(people, names)} that recurs may be "
+        "on both sides. To test on new ones only, add --group."
     )
     grouping = Grouping(columns=people, notes=(note,) if people else ())
     if scan.group_column is not None:

@@ -66,7 +66,7 @@ def _lines(report: BalanceReport, view: View) -> Iterator[Line]:
         flags = (
             sentences.setting_flags(report.method, grown[0], automatic=automatic) if grown else ""
         )
-        if flags and report.tuned is None:
+        if flags and (automatic or report.tuned is None):
             yield Line(as_unbroken_line(f"{source}: {view.reword(flags)}"))
     for place, note in enumerate(remarks(report.notes, [])):
         yield Line(note, NOTE if place < _LEADING_NOTES else DETAIL)

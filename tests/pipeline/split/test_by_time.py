@@ -89,7 +89,7 @@ def test_time_alone_decides_and_says_so_of_returning_customers(cksmote):
         cksmote, save(with_times(DAYS).assign(customer_id=lambda t: np.take(customers, t["rank"])))
     )
     assert sorted(test["rank"]) == [*range(180, 240)]
-    assert "one 'customer_id' may be on both sides" in said
+    assert "a 'customer_id' that recurs may be on both sides" in said
 
 
 def test_a_group_with_a_late_row_is_held_out_whole(cksmote):
