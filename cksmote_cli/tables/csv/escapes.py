@@ -1,6 +1,7 @@
 """Tell whether a CSV file escapes its quotes with backslashes, however far down it first does."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from cksmote_cli.tables.csv import records
@@ -56,7 +57,17 @@ def has_escaped_quotes(text: str, dialect: Dialect) -> bool:
     border = re.escape(dialect.delimiter) + r"\r\n"
     inside = (match[1] + '"' for match in escaping.quoted_cells().finditer(text))
     sure_escape = re.compile(rf'\\"(?:[^"{border}]|"$)')
-    return any(map(sure_escape.search, inside)) or n_with_text_after_quote(text, dialect) > 0
+    if n_with_text_after_quote(text, dialect):
+        return True
+    if not any(map(sure_escape.search, inside)):
+        return False
+    # The exception is "5\"", wide", which as an escape would give its row a cell too many.
+    return _n_rows_of_usual_width(text, escaping) >= _n_rows_of_usual_width(text, dialect)
+
+
+def _n_rows_of_usual_width(text: str, dialect: Dialect) -> int:
+    widths = Counter(len(row) for row in dialect.split_lines(text.splitlines(keepends=True)) if row)
+    return max(widths.values(), default=0)
 
 
 def n_with_text_after_quote(text: str, dialect: Dialect) -> int:

@@ -152,3 +152,11 @@ def test_the_first_escape_may_lie_far_down_a_later_part(cksmote):
     folder = folder_of(HEADER + body(), f'{HEADER}{body(300)}"say \\"hi\\"",1.5,no\n')
     cksmote.ok("ck-smote", folder, "-o", "out.parquet")
     assert load("out.parquet").account[360] == 'say "hi"'
+
+
+@pytest.mark.parametrize("n_earlier_rows", [0, 1000])
+def test_a_backslash_before_a_doubled_quote_and_a_comma_is_text(cksmote, n_earlier_rows):
+    rows = [f"{'plain ' * 20},{n % 7}.5,{'no' if n % 4 else 'yes'}\n" for n in range(1100)]
+    rows.insert(n_earlier_rows, '"{""size"": ""5\\"", wide""}",1.5,no\n')
+    cksmote.ok("ck-smote", write("note,amount,label\n" + "".join(rows)), "-o", "out.parquet")
+    assert load("out.parquet").note[n_earlier_rows] == '{"size": "5\\", wide"}'
