@@ -49,7 +49,8 @@ class Grid:
         maximum = np.where(has_decimals, maximum, largest)
         is_empty = minimum > maximum
         minimum[is_empty] = maximum[is_empty] = np.nan
-        grid = cls(decimals, has_decimals, scale, minimum, maximum)
+        # Adding zero turns -0 into 0, or every new zero would be clipped to a signed one.
+        grid = cls(decimals, has_decimals, scale, minimum + 0.0, maximum + 0.0)
         return grid, grid.clipped(grid.to_units(values))
 
     def to_units(self, values: FloatArray) -> Values:

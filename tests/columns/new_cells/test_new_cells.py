@@ -119,3 +119,12 @@ def test_ids_that_outgrow_their_type_go_below_or_fail(cksmote):
     assert load("out.parquet").id.is_unique
     save(table.assign(id=np.arange(100, 220, dtype="uint8") - 99), "in.parquet")
     assert "--carry" in cksmote.fails("ck-smote", "in.parquet", "--ratio", 2, "-o", "out.parquet")
+
+
+def test_a_new_zero_has_no_sign(cksmote, method):
+    table = floats((400, 100)).assign(x=np.resize([-0.0, -0.1, -0.2, -0.3, -0.4], 500))
+    table.to_parquet("in.parquet")
+    cksmote.ok(method, "in.parquet", "-o", "out.parquet", "--no-rules")
+    new = load("out.parquet").x[500:]
+    assert (new == 0).any()
+    assert not np.signbit(new[new == 0]).any()
