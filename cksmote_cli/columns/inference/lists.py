@@ -15,6 +15,9 @@ _LIST = rf"{_ITEM}(?:[, ]{_ITEM})+"
 _MIN_ITEMS_WITHOUT_ZERO = 100
 # In lists, at least this share of the different items occur both first and later.
 _MIN_SHARED_ITEMS = 0.5
+# Prices such as 49,95 and 29,49 share their parts too, but end in only a few ways.
+_CENTS_DIGITS = 2
+_MAX_PRICE_ENDINGS = 5
 
 
 def holds_lists_of_ids(text: Array) -> bool:
@@ -34,6 +37,8 @@ def holds_lists_of_ids(text: Array) -> bool:
     later = {item for items in lists for item in items[1:]}
     if all(len(item) == 1 for item in later):
         return False  # tenths are from 1 to 9 too, so `decimal_marks` looks for other evidence
+    if max(map(len, later)) == _CENTS_DIGITS and len(later) <= _MAX_PRICE_ENDINGS:
+        return False
     is_one_set = len(first & later) >= _MIN_SHARED_ITEMS * len(first | later)
     return is_one_set or min(len(first), len(later)) >= _MIN_ITEMS_WITHOUT_ZERO
 

@@ -14,6 +14,8 @@ _MIN_WHOLE_NEGATIVES = 10
 _MAX_PLACEHOLDERS = 3
 # With fewer different numbers, the column may be a category such as 1, 2, 3 and `more`.
 _MIN_MEASURED_VALUES = 20
+# Up to this share of cells in another unit are slips, for which no column is given up.
+_MAX_OTHER_UNIT_SHARE = 0.01
 
 
 def has_accounting_signs(text: Array, reading: Numbers) -> bool:
@@ -47,8 +49,12 @@ def has_mixed_units(text: Array, reading: Numbers) -> bool:
     cells = tidy(text.filter(is_amount))
     content = text_bytes(cells).to_pybytes()
     units = [unit for unit in grammar.UNITS if unit.encode() in content]
+    max_strays = _MAX_OTHER_UNIT_SHARE * len(cells)
     if units != ["%"]:
-        return len(units) > 1
+        counts = [pc.match_substring(cells, unit).true_count for unit in units]
+        return sum(counts) - max(counts, default=0) > max_strays
     sizes, is_percent = np.abs(reading.values[is_amount]), matches(cells, ".*%")
+    if min(is_percent.sum(), (~is_percent).sum()) <= max_strays:
+        return False
     # A bare 5 among percentages has only lost its sign.
-    return not is_percent.all() and bool(sizes[~is_percent].max() <= 1 < sizes[is_percent].max())
+    return bool(sizes[~is_percent].max() <= 1 < sizes[is_percent].max())

@@ -56,6 +56,7 @@ def test_six_grouped_digits_are_a_number(numbers):
         RNG.uniform(1, 9, N).round(1),
         RNG.uniform(1.1, 1.9, N).round(4),
         RNG.integers(10, 99, N) + RNG.choice([0.49, 0.95, 0.99], N),
+        np.resize([19.99, 29.49, 49.95, 99.95, 95.49], N),
     ],
 )
 def test_a_decimal_comma_makes_no_list(numbers):
@@ -120,3 +121,8 @@ def test_a_number_too_small_for_a_float_never_becomes_zero(cksmote):
     table["p"] = np.where(table.label == table.label.mode()[0], FEES, ["1e-400", "2e-400"] * 60)
     cksmote.ok("ck-smote", save(table), "-o", "out.parquet")
     assert set(load("out.parquet").p[N:]) == {"1e-400", "2e-400"}
+
+
+@pytest.mark.parametrize(("spelling", "slip"), [("${}.50", "€5"), ("{}.5%", "1")])
+def test_one_cell_in_another_unit_leaves_a_number_column(spelling, slip):
+    assert inferred("v", [*map(spelling.format, range(2, 200)), slip]).role is Role.NUMBER
