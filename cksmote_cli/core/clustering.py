@@ -22,6 +22,7 @@ MAX_ROUNDS = 1000
 _CANCELLED_SHARE = 0.01
 # Rounding may move a score by this share of its terms. A row that near a radius is measured again.
 _ROUNDED_SHARE = 1e-4
+_NO_CLUSTER = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def kmeans(points: FloatArray, initial_centres: FloatArray, *, quick: bool = Fal
     more. A test compares it with scikit-learn's.
     """
     centres = initial_centres.astype(points.dtype)
-    cluster: IntArray = np.full(len(points), -1)
+    cluster: IntArray = np.full(len(points), _NO_CLUSTER)
     by_column = np.asfortranarray(points)
     for _ in range(QUICK_ROUNDS if quick else MAX_ROUNDS):
         previous, cluster = cluster, nearest_target(by_column, centres)
@@ -71,7 +72,8 @@ def kmeans(points: FloatArray, initial_centres: FloatArray, *, quick: bool = Fal
         if not len(moved):
             break
         members = rows_by_cluster(cluster, len(centres))
-        for index in np.union1d(cluster[moved], previous[moved].clip(min=0)).tolist():
+        changed = np.union1d(cluster[moved], previous[moved])
+        for index in changed[changed != _NO_CLUSTER].tolist():
             if len(rows := members[index]):
                 centres[index] = np.add.reduce(points.take(rows, axis=0), 0, float) / len(rows)
     return np.asarray(centres[np.unique(cluster)])

@@ -59,10 +59,11 @@ def nearest_with_score(points: FloatArray, targets: FloatArray) -> tuple[IntArra
     weights = score_weights(targets).astype(points.dtype)
     # BLAS picks its kernel by shape. Tiles of a fixed shape, padded if need be, therefore give a
     # row the same result wherever its chunk of the table happens to end.
-    tile_rows = _TILE_CELLS >> max(weights.shape).bit_length() - 1
-    tile_rows = min(max(tile_rows, _MIN_TILE_ROWS), _MAX_TILE_ROWS)
+    tile_rows = 2 ** math.ceil(math.log2(_TILE_CELLS / max(weights.shape)))
+    tile_rows = min(max(int(tile_rows), _MIN_TILE_ROWS), _MAX_TILE_ROWS)
     tile = np.ones((weights.shape[1], tile_rows), points.dtype)
-    # The first of the targets that score least has the highest count. `argmin` is far slower.
+    # `argmin` down a column is slow. Instead the targets are numbered from k down to 1, and the
+    # highest number among those that score least is that of the first of them.
     countdown = np.arange(len(targets), 0, -1, dtype=np.min_scalar_type(len(targets)))[:, None]
 
     nearest, least = np.empty(len(points), np.intp), np.empty(len(points), points.dtype)

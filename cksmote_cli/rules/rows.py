@@ -151,7 +151,7 @@ class Sample:
         probes.sort(axis=1)  # NaN goes last
         n_repeats = np.count_nonzero(~(probes[:, 1:] > probes[:, :-1]), axis=1)
         return {
-            variable: probe[: len(probe) - _MAX_PROBE_REPEATS]
+            variable: probe[:-_MAX_PROBE_REPEATS]  # without any NaN
             for variable, probe, n_own in zip(self.interpolated, probes, n_repeats, strict=True)
             if n_own <= _MAX_PROBE_REPEATS
         }

@@ -66,9 +66,11 @@ def _are_months_with_a_point(numbers: FloatArray) -> bool:
 
 def _are_days(numbers: FloatArray) -> bool:
     """Return whether every number is a day and a month, in either order, and a year at one end."""
+    # What is left of 240131 or 20240131, of 310124, and of 31012024.
+    without_years = numbers % 10_000, numbers // 100, numbers // 10_000
     return any(
         _all_within(day, 1, _LONGEST_MONTH) and _all_within(month, 1, _N_MONTHS)
-        for without_year in (numbers % 10_000, numbers // 100, numbers // 10_000)
+        for without_year in without_years
         for day, month in permutations(np.divmod(without_year, 100))
     )
 

@@ -93,7 +93,8 @@ class RowClassifier:
         if self.is_comment(row):
             return bool(clues.words) or row[0].startswith("# ")
         if any(row[1:]):
-            is_lone_pair = sum(map(bool, row)) == _KEY_AND_VALUE_CELLS < self._width
+            n_filled = sum(map(bool, row))
+            is_lone_pair = n_filled == _KEY_AND_VALUE_CELLS and n_filled < self._width
             return is_lone_pair and self.is_key_and_value(row)
         is_only_phrase = " " in row[0] and not self._sample.columns[0].has_phrases
         return bool(clues.words) or is_only_phrase
