@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cksmote_cli.arrays import pooled_array
+from cksmote_cli.arrays import null_where, pooled_array
 from cksmote_cli.arrow_types import Array
 
 # Digits are looked up four at a time, as that many fill a 32-bit word.
@@ -17,6 +17,11 @@ _GROUP_SIZE = 10**_GROUP_DIGITS
 _DIGITS = np.indices([10] * _GROUP_DIGITS, np.uint8).reshape(_GROUP_DIGITS, -1)
 _GROUP_TEXT = np.ascontiguousarray(_DIGITS.T + ord("0")).view(np.uint32).ravel()
 _GROUP_TRAILING_ZEROS = np.cumprod(_DIGITS[::-1] == 0, axis=0).sum(axis=0, dtype=np.uint8)
+# A double with this many decimals and of this size has at most 15 digits, which are its shortest
+# form. Arrow, too, writes such a one without an exponent.
+_SHORT_DECIMALS = 6
+_MAX_SHORT_SIZE = 1e9
+_PROBE_VALUES = 20
 
 
 def decimal_text(units: NDArray[np.int64], decimals: int, min_decimals: int) -> Array:
@@ -47,6 +52,24 @@ def decimal_text(units: NDArray[np.int64], decimals: int, min_decimals: int) -> 
         fields.ravel()[(starts - 1).astype(np.intp)] = ord("-")  # cut off again where not needed
         starts -= is_negative
     return _cut_out(fields, starts, np.subtract(field_stops, n_zeros, dtype=np.int32))
+
+
+def short_float_text(floats: Array) -> Array | None:
+    """Return doubles in their shortest form, such as `2.0` and `0.25`, if all have few digits."""
+    values = floats.fill_null(0).to_numpy() if floats.null_count else floats.to_numpy()
+    if _short_units(values[:_PROBE_VALUES]) is None or (units := _short_units(values)) is None:
+        return None
+    text = decimal_text(units, _SHORT_DECIMALS, min_decimals=1)
+    return null_where(text, floats.is_null()) if floats.null_count else text
+
+
+def _short_units(values: NDArray[np.float64]) -> NDArray[np.int64] | None:
+    if not (np.abs(values) < _MAX_SHORT_SIZE).all():
+        return None
+    units = np.rint(values * 10**_SHORT_DECIMALS).astype(np.int64)
+    # Comparing bits tells -0.0 from 0.0.
+    gives_back = (units / 10**_SHORT_DECIMALS).view(np.int64) == values.view(np.int64)
+    return units if gives_back.all() else None
 
 
 def _zero_padded(

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from cksmote_cli.arrays import is_foreign, is_nested, text_buffers, text_bytes, text_list, uuid_text
 from cksmote_cli.arrow_types import Array
+from cksmote_cli.columns.numbers.decimal_text import short_float_text
 from cksmote_cli.columns.values import factorize
 from cksmote_cli.errors import DataError
 from cksmote_cli.messages import quoted
@@ -99,6 +100,8 @@ def as_text(column: Array, name: str) -> Array:
     """Return the cells as text from which a reader can tell their type."""
     if column.type == pa.string():
         return column
+    if column.type == pa.float64() and (short := short_float_text(column)) is not None:
+        return short
     if isinstance(column.type, pa.UuidType):
         return uuid_text(column)
     try:
