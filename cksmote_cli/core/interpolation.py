@@ -67,7 +67,7 @@ class Interpolation:
     ) -> "Interpolation":
         """Plan `quotas` new rows for the clusters whose rows are `members`."""
         return cls(
-            shuffled_rows=np.concatenate([rng.permutation(rows) for rows in members]),
+            shuffled_rows=np.concatenate([rng.permutation(rows) for rows in members if len(rows)]),
             cluster_sizes=np.array([len(rows) for rows in members]),
             quotas=quotas,
             neighbors=neighbors,

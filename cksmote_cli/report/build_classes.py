@@ -1,5 +1,6 @@
 """Put each class's sizes, clusters and new rows into the report's plain data."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -133,20 +134,24 @@ def _cluster_reports(
     # If they are too many to list, those deepest among the other classes come first.
     deepest = np.argsort(ratios[class_plan.cluster[passed_over]], kind="stable")
     listed = passed_over[deepest[:MAX_PASSED_OVER_ROWS]]
-    listed_clusters = class_plan.cluster[listed]
+    listed_rows: defaultdict[int, list[int]] = defaultdict(list)
+    for cluster, row in zip(
+        class_plan.cluster[listed].tolist(), row_numbers[listed].tolist(), strict=True
+    ):
+        listed_rows[cluster].append(row)
     return [
         ClusterReport(
             cluster=index + 1,
-            class_rows=int(stats.n_class_rows[index]),
-            other_rows=int(stats.n_other_rows[index]),
-            ratio=float(ratios[index]),
+            class_rows=stats.n_class_rows.item(index),
+            other_rows=stats.n_other_rows.item(index),
+            ratio=ratios.item(index),
             kept=verdict is Verdict.KEPT,
             verdict=verdict.value,
-            spread=float(stats.spread[index]),
-            share=float(class_plan.shares[index]),
-            new_rows=int(class_plan.interpolation.quotas[index]),
+            spread=stats.spread.item(index),
+            share=class_plan.shares.item(index),
+            new_rows=class_plan.interpolation.quotas.item(index),
             traits=found.cluster_traits.get(index, []),
-            passed_over_rows=row_numbers[listed[listed_clusters == index]].tolist(),
+            passed_over_rows=listed_rows[index],
         )
         for index, verdict in enumerate(class_plan.verdicts)
     ]

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 SCHEMA_VERSION = 1
 # A class lists the numbers of at most this many of the real rows that made no new rows.
 MAX_PASSED_OVER_ROWS = 1000
+# A terminal describes the clusters of this many classes, those that grow most.
+DETAILED_CLASSES = 2
 # A column has moved far if some range holds this much more, or less, of the new rows than of the
 # real ones, and chance does not explain that.
 FAR_SHIFT = 0.35

@@ -56,11 +56,12 @@ class Spelling:
         rows = np.flatnonzero(np.isfinite(values))
         if not len(rows):
             return cls(decimal_mark)
-        fraction_row = rows[(values[rows] != np.rint(values[rows])).argmax()]
-        largest_row = rows[np.abs(values[rows]).argmax()]
+        finite = values if len(rows) == len(values) else values[rows]
+        fraction_row = rows[(finite != np.rint(finite)).argmax()]
+        largest_row = rows[np.abs(finite).argmax()]
         examples = text.take(np.append(rows[:_EXAMPLE_CELLS], [fraction_row, largest_row]))
         cells = [cell.strip() for cell in text_list(examples)]
-        lowest = text[int(rows[values[rows].argmin()])].as_py().strip()
+        lowest = text[int(rows[finite.argmin()])].as_py().strip()
         if negative := _LEDGER_NEGATIVES.get(lowest[-1], ""):
             cells = list(map(with_leading_minus, cells))
         (first_prefix, _, first_suffix), (prefix, largest, suffix) = map(

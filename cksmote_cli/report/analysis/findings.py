@@ -19,7 +19,7 @@ from cksmote_cli.report.analysis.bins import BinnedRows, can_be_binned
 from cksmote_cli.report.analysis.identifiers import identifying_columns
 from cksmote_cli.report.analysis.shifts import compare_columns
 from cksmote_cli.report.analysis.traits import find_traits
-from cksmote_cli.report.model import Comparison, Trait
+from cksmote_cli.report.model import DETAILED_CLASSES, Comparison, Trait
 
 # Each sample, of real, new or other rows, has up to this many rows. In a wide table, or with many
 # classes, it has about this many cells over all classes, but never fewer rows than the minimum.
@@ -132,6 +132,8 @@ class _Examiner:
 
     def _described(self, class_index: int) -> list[int]:
         """Return the clusters to describe, which all have rows of the class."""
+        if not self.in_full and class_index not in classes_by_growth(self.plan)[:DETAILED_CLASSES]:
+            return []
         class_plan = self.plan.class_plans[class_index]
         quotas, sizes = class_plan.interpolation.quotas, class_plan.interpolation.cluster_sizes
         is_kept = class_plan.is_kept

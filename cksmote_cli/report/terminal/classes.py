@@ -10,7 +10,7 @@ from rich.text import Text
 from cksmote_cli.messages import printable
 from cksmote_cli.report import sentences
 from cksmote_cli.report.analysis.findings import BRIEF_CLUSTERS
-from cksmote_cli.report.model import ClassReport, ClusterReport, Trait
+from cksmote_cli.report.model import DETAILED_CLASSES, ClassReport, ClusterReport, Trait
 from cksmote_cli.report.terminal.screen import EXTRA, MAIN, SUMMARY, Line
 from cksmote_cli.report.terminal.widgets import (
     BAR_WIDTH,
@@ -22,9 +22,8 @@ from cksmote_cli.report.terminal.widgets import (
     new_grid,
 )
 
-# On a screen, the sizes of this many classes are shown, and the details of this many.
+# On a screen, the sizes of this many classes are shown.
 _LISTED_CLASSES = 8
-_DETAILED_CLASSES = 2
 _LISTED_SHIFTS = 4
 # A label or a class with a longer name is cut in the table of sizes.
 _MAX_NAME_WIDTH = 20
@@ -72,7 +71,7 @@ def class_sizes(
 def grown_classes(classes: list[ClassReport], label: str, view: View) -> Iterator[Line]:
     """Yield the clusters and the comparison of the classes that grow most."""
     grown = sentences.by_growth(classes)
-    shown = view.first(grown, _DETAILED_CLASSES)
+    shown = view.first(grown, DETAILED_CLASSES)
     for each in shown:
         yield Line("", MAIN)
         yield Line(labelled(sentences.class_title(label, each.name), sentences.growth(each)))
