@@ -83,7 +83,7 @@ class NewRows:
         ]
         rows = plan.assignment.rows
         return cls(
-            builder=Builder.of(real, makers, source.mapper),
+            builder=Builder.of(real, makers),
             enforcer=Enforcer.of(plan.prepared.rules, rows.cells, source.class_rows),
             classes=classes,
             positions=rows.positions,

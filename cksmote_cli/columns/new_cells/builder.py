@@ -16,7 +16,6 @@ from cksmote_cli.columns.new_cells.fingerprints import (
     fingerprints_of,
 )
 from cksmote_cli.columns.new_cells.protocol import CellMaker, Interpolator, Keys, Steps, Values
-from cksmote_cli.mapper import Mapper
 
 # From one number column to the next, a row's rounding offset turns by this much (the golden ratio)
 # within [0, 1). With one offset for all columns, the same rows would round back to their parent in
@@ -42,9 +41,7 @@ class Builder:
     real_fingerprints: FingerprintSet
 
     @classmethod
-    def of(
-        cls, real: pa.RecordBatch, makers: Sequence[CellMaker | Interpolator], mapper: Mapper = map
-    ) -> "Builder":
+    def of(cls, real: pa.RecordBatch, makers: Sequence[CellMaker | Interpolator]) -> "Builder":
         """Return a builder, given what makes the cells of each column of `real`."""
         interpolators = [each for each in makers if isinstance(each, Interpolator)]
         cell_makers = [each for each in makers if not isinstance(each, Interpolator)]
@@ -57,7 +54,7 @@ class Builder:
         for maker in cell_makers:
             if (keys := maker.real_keys()) is not None:
                 inherited += keys * multipliers[maker.column]
-        parts = mapper(partial(_real_fingerprints, multipliers, len(real)), interpolators)
+        parts = map(partial(_real_fingerprints, multipliers, len(real)), interpolators)
         return cls(
             real=real,
             interpolators=interpolators,

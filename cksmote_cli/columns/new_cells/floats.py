@@ -23,18 +23,21 @@ class FloatInterpolator:
     For each column, `ends` has the real rows and then the cluster centres, in the units of their
     class's grid. It is NaN for special values and missing cells, so a step from or to one copies
     the parent. In the real rows, `copy_codes` number the different such cells from 1, and are 0
-    elsewhere. `grids` go by class, and a column's `spellings` by its decimals.
+    elsewhere. They are None if there is no such cell. `grids` go by class, and a column's
+    `spellings` by its decimals.
     """
 
     columns: list[int]
     data_type: pa.DataType
     ends: FloatArray
-    copy_codes: IntArray
+    copy_codes: IntArray | None
     grids: dict[int, Grid]
     spellings: list[dict[int | None, Spelling]]
 
     def real_keys(self, members: int | slice, rows: IntArray) -> Keys:
         units = self.ends[members].take(rows, axis=-1).astype(np.float64, copy=False)
+        if self.copy_codes is None:
+            return float_keys(units)
         codes = self.copy_codes[members].take(rows, axis=-1)
         # No number of units has a key as small as a code.
         return np.asarray(float_keys(units) * (codes == 0) + codes)

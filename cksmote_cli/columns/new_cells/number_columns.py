@@ -128,7 +128,8 @@ class NumberColumns:
                 [self._decimals[class_index][member] for member in members],
                 self._float_type,
             )
-        copy_codes = _numbered(self.values[members], np.isnan(ends))
+        is_copied = np.isnan(ends)
+        copy_codes = _numbered(self.values[members], is_copied) if is_copied.any() else None
         if self.centres is not None:
             ends = np.hstack([ends, self.centres.of_floats(ends)])
         return FloatInterpolator(

@@ -48,7 +48,9 @@ def cell_makers(columns: list[Column], source: SourceRows) -> list[Interpolator]
         for notation, indices in columns_read_alike(columns, source.cells.schema)
         for start in range(0, len(indices), max(max_columns, 1))
     ]
-    return list(chain.from_iterable(source.mapper(partial(_interpolators, source), groups)))
+    # Each thread would keep the memory that it has needed for a very long column.
+    mapper = source.mapper if len(source.cells) <= _PREPARED_CELLS else map
+    return list(chain.from_iterable(mapper(partial(_interpolators, source), groups)))
 
 
 def _interpolators(source: SourceRows, group: tuple[Notation, list[int]]) -> list[Interpolator]:
