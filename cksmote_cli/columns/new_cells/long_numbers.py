@@ -14,8 +14,8 @@ from cksmote_cli.arrow_types import Array
 from cksmote_cli.columns.new_cells.centres import Centres
 from cksmote_cli.columns.new_cells.protocol import Keys, Steps, Values
 from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS, kept_by_floats
-from cksmote_cli.columns.numbers.grammar import parse_number
-from cksmote_cli.columns.numbers.notation import bare_numbers, matches
+from cksmote_cli.columns.numbers.grammar import parse_number, with_leading_minus
+from cksmote_cli.columns.numbers.notation import Notation, matches
 from cksmote_cli.columns.numbers.spelling import Spelling
 
 # Arrow's widest decimal has this many digits. A longer cell is only ever copied.
@@ -37,7 +37,7 @@ def may_have_long_numbers(cells: Array, values: FloatArray) -> bool:
 
 
 def needs_exact_arithmetic(
-    cells: Array, rows: IntArray, decimal_mark: str, *, needs_all_digits: bool
+    cells: Array, rows: IntArray, notation: Notation, *, needs_all_digits: bool
 ) -> bool:
     """Return whether floats cannot interpolate a class, which has numbers in these few `rows`.
 
@@ -48,7 +48,7 @@ def needs_exact_arithmetic(
     text = cells.take(rows).cast(pa.string())
     if byte_lengths(text.drop_null()).max(initial=0) <= SAFE_DIGITS:
         return False
-    bare = bare_numbers(text, decimal_mark if is_text(cells.type) else ".").drop_null()
+    bare = (notation if is_text(cells.type) else Notation()).bare_numbers(text).drop_null()
     if needs_all_digits and matches(bare, "[-+]?[0-9]+").all():
         return True
     n_lost = int((~kept_by_floats(bare, bare.cast(pa.float64()).to_numpy())).sum())
@@ -134,7 +134,7 @@ def _exact_numbers(cells: Array, decimal_mark: str) -> list[Decimal | None]:
     if not is_text(cells.type):
         values = cast(list[int | Decimal | None], cells.to_pylist())
         return [None if value is None else Decimal(value) for value in values]
-    numbers = [parse_number(cell, decimal_mark) for cell in text_list(cells)]
+    numbers = [parse_number(with_leading_minus(cell), decimal_mark) for cell in text_list(cells)]
     return [number if number is None or _is_short(number) else None for number in numbers]
 
 

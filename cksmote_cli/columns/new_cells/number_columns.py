@@ -19,6 +19,7 @@ from cksmote_cli.columns.new_cells.long_numbers import (
     needs_exact_arithmetic,
 )
 from cksmote_cli.columns.new_cells.protocol import Interpolator
+from cksmote_cli.columns.numbers.notation import Notation
 from cksmote_cli.columns.numbers.precision import (
     class_decimals,
     fits_decimals,
@@ -35,7 +36,7 @@ _NOISE = 1e-14
 
 @dataclass(frozen=True)
 class NumberColumns:
-    """The real rows of the growing classes, in m number columns of one type and decimal mark.
+    """The real rows of the growing classes, in m number columns of one type and notation.
 
     They are worked on together, because a wide table would otherwise spend its time on calls.
 
@@ -51,7 +52,7 @@ class NumberColumns:
     columns: list[int]
     cells: list[Array]
     values: FloatArray
-    decimal_mark: str
+    notation: Notation
     special_values: list[FloatArray]
     sample_values: FloatArray
     class_rows: dict[int, IntArray]
@@ -105,7 +106,7 @@ class NumberColumns:
             if needs_exact_arithmetic(
                 self.cells[member],
                 rows[probe_rows(len(rows))],
-                self.decimal_mark,
+                self.notation,
                 needs_all_digits=self._decimals[class_index][member] is None,
             ):
                 return True
@@ -156,7 +157,7 @@ class NumberColumns:
                 is_on_grid = np.abs(units - np.rint(units)) <= _NOISE * np.abs(units)
             is_on_grid &= fits_decimals(values, decimals, values.dtype)
             values = np.where(is_on_grid, values, np.nan)
-        return Spelling.learn(cells, values, self.decimal_mark)
+        return Spelling.learn(cells, values, self.notation.decimal)
 
 
 def _numbered(values: FloatArray, is_wanted: BoolArray) -> IntArray:

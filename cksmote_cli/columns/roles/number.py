@@ -61,7 +61,7 @@ def _interpolators(source: SourceRows, group: tuple[Notation, list[int]]) -> lis
         columns=indices,
         cells=cells,
         values=values.reshape(len(indices), len(source.cells)),
-        decimal_mark=notation.decimal,
+        notation=notation,
         special_values=[source.special_values.get(index, np.zeros(0)) for index in indices],
         sample_values=np.array([source.sample_values[index] for index in indices]),
         class_rows=source.class_rows,

@@ -26,7 +26,7 @@ def stored_as(column: Column, text: Array, data_type: pa.DataType) -> Array:
     if data_type == text.type:
         return text
     if pa.types.is_decimal(data_type):
-        return without_exponents(storage_notation(column).bare_numbers(text)).cast(data_type)
+        return written_out(column, text).cast(data_type)
     if data_type not in NUMBER_TYPES:
         text = cast(Array, pc.if_else(is_empty_text(text), None, text))
         if pa.types.is_temporal(data_type):
@@ -53,6 +53,11 @@ def storage_notation(column: Column) -> Notation:
     notation = column.notation or Notation(column.decimal_mark)
     words = tuple(marker for marker in notation.na if not grammar.is_number(marker))
     return replace(notation, na=words)
+
+
+def written_out(column: Column, text: Array) -> Array:
+    """Return the numbers of a column as bare text without exponents, to be stored as decimals."""
+    return without_exponents(storage_notation(column).bare_numbers(text))
 
 
 def bare_text(column: Column, text: Array, numbers: Numbers) -> Array:

@@ -14,11 +14,9 @@ from cksmote_cli.arrays import (
     text_list,
 )
 from cksmote_cli.arrow_types import Array
-from cksmote_cli.columns.column import Column
 from cksmote_cli.columns.numbers import grammar
-from cksmote_cli.columns.numbers.notation import bare_numbers
 
-# Stands for a decimal until `DecimalSize` has infinities how many digits it needs.
+# Stands for a decimal until `DecimalSize` has found how many digits it needs.
 ANY_DECIMAL = pa.decimal128(38, 0)
 
 
@@ -30,9 +28,9 @@ class DecimalSize:
     decimals: int = 0
 
     @classmethod
-    def of(cls, column: Column, text: Array) -> "DecimalSize":
-        plain = without_exponents(bare_numbers(text, column.decimal_mark).drop_null())
-        digits = pc.ascii_ltrim(plain, "+-")
+    def of(cls, numbers: Array) -> "DecimalSize":
+        """Measure `numbers`, which are bare text without exponents."""
+        digits = pc.ascii_ltrim(numbers.drop_null(), "+-")
         lengths = byte_lengths(digits)
         points = find_text(digits, ".")
         whole_digits = np.where(points < 0, lengths, points)

@@ -8,7 +8,7 @@ from functools import partial
 import pyarrow as pa
 
 from cksmote_cli.columns.column import Column
-from cksmote_cli.columns.storage.convert import stored_as
+from cksmote_cli.columns.storage.convert import stored_as, written_out
 from cksmote_cli.columns.storage.decimals import ANY_DECIMAL, DecimalSize
 from cksmote_cli.columns.storage.fit import Fit, candidate_types, find_fit
 from cksmote_cli.pipeline.dataset import Chunk, Dataset
@@ -85,4 +85,4 @@ def _decimal_types(dataset: Dataset, columns: list[Column]) -> list[pa.DataType]
 
 def _size_chunk(columns: list[Column], chunk: Chunk) -> list[DecimalSize]:
     cells = chunk.read().cells
-    return [DecimalSize.of(column, cells.column(column.index)) for column in columns]
+    return [DecimalSize.of(written_out(column, cells.column(column.index))) for column in columns]

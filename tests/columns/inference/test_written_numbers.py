@@ -73,6 +73,18 @@ def test_an_accountants_negative_is_read(cksmote, negative, flags):
     assert stored(cksmote, cells, *flags).to_pylist()[:N] == AMOUNTS
 
 
+@pytest.mark.parametrize("negative", ["({})", "{}-"])
+def test_an_accountants_negative_may_have_more_digits_than_a_float(cksmote, negative):
+    def amounts(negative):
+        return [
+            negative.format(f"{10**17 + 7**18 * n}.125") if n % 2 else FEES[n] for n in range(N)
+        ]
+
+    with_minus = stored(cksmote, amounts("-{}"))
+    assert with_minus.type == pa.decimal128(21, 3)
+    assert stored(cksmote, amounts(negative)) == with_minus
+
+
 @pytest.mark.parametrize("negative", ["($1,234.50)", "$(1,234.50)", " $ (1,234.50)", "$1,234.50-"])
 def test_an_accountants_negative_may_have_a_currency(negative):
     notation = inferred("v", [*FEES, negative]).notation

@@ -30,7 +30,7 @@ def interpolators_of(columns, special_values=(), cluster=None):
         columns=list(columns),
         cells=list(columns.values()),
         values=values,
-        decimal_mark=".",
+        notation=Notation(),
         special_values=[np.array(special_values, float)] * len(columns),
         sample_values=values,
         class_rows={0: np.arange(values.shape[1])},
