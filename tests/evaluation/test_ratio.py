@@ -86,3 +86,11 @@ def test_the_report_gives_the_automatic_settings_beside_the_chosen_ratio(cksmote
     cksmote.ok("kmeans-smote", save(overlapping()), *flags)
     text = read("report.txt").decode()
     assert "Cross-validation chose: --ratio 1\nChosen: --clusters 18 " in text
+
+
+def test_the_page_gives_the_automatic_settings_beside_the_chosen_ratio(cksmote):
+    flags = [*AUTO, "--metric", "g-mean", "-o", "out.csv", "--report", "report.html"]
+    cksmote.ok("kmeans-smote", save(overlapping()), *flags)
+    page = read("report.html").decode()
+    assert "Cross-validation chose <code>--ratio 1</code>" in page
+    assert "The automatic settings were <code>--clusters 18 " in page
