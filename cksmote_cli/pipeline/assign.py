@@ -107,7 +107,8 @@ def _assign_slice(task: _Task, cells: pa.RecordBatch, positions: IntArray) -> As
     cell_counts, numbers = read_cells(task.columns, cells)
     classes = task.classes.of_rows(cells) if task.classes else np.full(len(cells), UNLABELLED)
     points = task.encoder.transform(cells, numbers)
-    norms = squared_norms(points)
+    has_radii = any(each.radii is not None for each in task.clusterings.values())
+    norms = squared_norms(points) if has_radii else None
 
     cluster = np.full(len(cells), _NOT_GROWING, np.int32)
     n_other_rows: dict[int, IntArray] = {}
