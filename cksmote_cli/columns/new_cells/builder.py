@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -54,7 +53,7 @@ class Builder:
         for maker in cell_makers:
             if (keys := maker.real_keys()) is not None:
                 inherited += keys * multipliers[maker.column]
-        parts = map(partial(_real_fingerprints, multipliers, len(real)), interpolators)
+        parts = (_real_fingerprints(multipliers, len(real), each) for each in interpolators)
         return cls(
             real=real,
             interpolators=interpolators,

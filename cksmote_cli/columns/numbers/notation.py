@@ -16,7 +16,6 @@ from cksmote_cli.arrays import (
     if_else,
     is_text,
     replace_where,
-    text_buffers,
     text_bytes,
     text_list,
 )
@@ -197,8 +196,8 @@ def _without_underflows(
 
 
 def _has_letters(text: Array) -> bool:
-    offsets, data = text_buffers(text if text.type == pa.string() else text.cast(pa.string()))
-    return bool(data[offsets[0] : offsets[-1]].max(initial=0) > ord("9"))
+    content = text_bytes(text if text.type == pa.string() else text.cast(pa.string()))
+    return bool(np.frombuffer(memoryview(content), np.uint8).max(initial=0) > ord("9"))
 
 
 def _floats(floats: Array | ChunkedArray) -> NDArray[np.float64]:
