@@ -10,7 +10,7 @@ from cksmote_cli.array_types import FloatArray, IntArray
 _TILE_CELLS = 1 << 18
 _MIN_TILE_ROWS, _MAX_TILE_ROWS = 256, 2048
 # The mean distance is exact up to this many rows. Above it, this many pairs, in which each row
-# takes part equally often, give the mean to about 0.3%.
+# takes part equally often, estimate the mean.
 ALL_PAIRS_ROWS = 300
 SAMPLED_PAIRS = 4000
 # A squared distance below this share of the two squared lengths is rounding error.

@@ -223,7 +223,7 @@ def _count_pairs(values: FloatArray, groups: IntArray) -> tuple[IntArray, IntArr
 
 
 def _count(flags: BoolArray) -> IntArray:
-    """Count the flags in each row. Packing them first makes that several times as fast."""
+    """Count the flags in each row. Once packed, they are counted eight at a time."""
     return np.asarray(np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1, dtype=np.intp))
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from cksmote_cli.array_types import BoolArray, FloatArray, IntArray
 from cksmote_cli.columns.numbers.doubles import SAFE_DIGITS
 
-# Arrow's 64-bit decimal, through which new values are spelled, has this many digits.
+# New values are whole units of their last decimal. A 64-bit integer holds this many digits.
 _MAX_DECIMALS = 18
 # Stands for the decimals of a value that needs every digit of its float.
 _ALL_DIGITS = 99
